@@ -1,0 +1,118 @@
+"""Measure quality, time and peak memory on a folder of tasks, beside any peers.
+
+A task is a folder with source.nt.gz, target.nt.gz and reference.nt.gz, and optionally a task.json
+that names source_class and target_class.
+"""
+
+import json
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import click
+from score import score
+from thin import thin
+
+OURS = "linkavenger"
+COLUMNS = {
+    "strict F1": ".4f",
+    "judged F1": ".4f",
+    "judged precision": ".4f",
+    "links": ".0f",
+    "seconds": ".2f",
+    "peak MB": ".0f",
+}
+Row = dict[str, float]
+
+
+def timed(command: list[str], output: Path) -> tuple[float, float]:
+    """The wall time in seconds and the peak memory in MB of a whole command."""
+    with output.open("wb") as stdout, tempfile.TemporaryFile() as stderr:
+        start = time.perf_counter()
+        _, status, usage = os.wait4(subprocess.Popen(command, stdout=stdout, stderr=stderr).pid, 0)
+        seconds = time.perf_counter() - start
+        if status:
+            stderr.seek(0)
+            sys.exit(f"{shlex.join(command)} failed:\n{stderr.read().decode()[-2000:]}")
+    return seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def class_flags(task: Path) -> list[str]:
+    """The classes that the task asks to link."""
+    about = json.loads((task / "task.json").read_text()) if (task / "task.json").exists() else {}
+    named = {side: about.get(f"{side}_class", []) for side in ("source", "target")}
+    return [
+        f"--{side}-class={name}"
+        for side, names in named.items()
+        for name in ([names] if isinstance(names, str) else names)
+    ]
+
+
+def measure(task: Path, peer: str | None, flags: list[str]) -> Row:
+    """Run linkavenger or a peer once."""
+    inputs = [str(task / f"{side}.nt.gz") for side in ("source", "target")]
+    with tempfile.TemporaryDirectory() as scratch:
+        printed, run = Path(scratch, "printed.nt"), Path(scratch, "run")
+        ours = [sys.executable, "-m", OURS, "link", *inputs, "-o", str(run), *class_flags(task), *flags]
+        seconds, memory = timed([*shlex.split(peer), *inputs] if peer else ours, printed)
+        result = score(task, printed if peer else run / "links.nt")
+    strict, judged = result["strict"], result["judged"]
+    values = strict["f1"], judged["f1"], judged["p"], result["links"], seconds, memory
+    return dict(zip(COLUMNS, values, strict=True))
+
+
+def combined(rows: list[Row], seconds) -> Row:
+    """The mean of some rows, but the greatest memory, and the times combined by `seconds`."""
+    how = {"seconds": seconds, "peak MB": max}
+    return {column: how.get(column, statistics.mean)([row[column] for row in rows]) for column in COLUMNS}
+
+
+def show(name: str, rows: dict[str, Row]) -> None:
+    """Print a line of a Markdown table for each linker."""
+    for linker, row in rows.items():
+        cells = [format(row[column], style) for column, style in COLUMNS.items()]
+        ratio = f"{row['seconds'] / rows[OURS]['seconds']:.1f}"
+        click.echo("| " + " | ".join([name, linker, *cells, ratio]) + " |")
+
+
+@click.command(help=__doc__)
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("names", nargs=-1)
+@click.option("--peer", multiple=True, metavar="NAME=COMMAND", help="Is given both files, and prints links.")
+@click.option("--repeat", default=1, help="Runs of each task. The median time counts.")
+@click.option(
+    "--thin", "keep", type=float, help="Keep this share of the matches, with one salt for each run."
+)
+@click.option("--flags", default="", help="More options for linkavenger.")
+def main(
+    folder: Path, names: tuple[str, ...], peer: tuple[str, ...], repeat: int, keep: float | None, flags: str
+):
+    """Print the table."""
+    tasks = [folder / name for name in names] or sorted(file.parent for file in folder.glob("*/target.nt.gz"))
+    linkers: dict[str, str | None] = {OURS: None, **dict(p.split("=", 1) for p in peer)}
+    click.echo("| " + " | ".join(["task", "linker", *COLUMNS, "time ratio"]) + " |")
+    click.echo("|---" * (len(COLUMNS) + 3) + "|")
+    table = []
+    for task in tasks:
+        runs = defaultdict(list)
+        for salt in range(1, repeat + 1):
+            with tempfile.TemporaryDirectory() as thinned:
+                if keep is not None:
+                    thin(task, Path(thinned), keep, str(salt))
+                for linker, command in linkers.items():
+                    runs[linker].append(
+                        measure(task if keep is None else Path(thinned), command, shlex.split(flags))
+                    )
+        table.append({linker: combined(rows, statistics.median) for linker, rows in runs.items()})
+        show(task.name, table[-1])
+    show("all", {linker: combined([rows[linker] for rows in table], sum) for linker in linkers})
+
+
+if __name__ == "__main__":
+    main()

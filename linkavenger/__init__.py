@@ -1,0 +1,43 @@
+"""Find which entities in two RDF sources are the same thing."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from linkavenger.errors import LinkavengerError, RunFolderError, SettingsError, SourceError
+from linkavenger.version import __version__
+
+if TYPE_CHECKING:
+    from linkavenger.pipeline import link
+    from linkavenger.resolution.linkset import Link, Linkset
+    from linkavenger.settings import Settings
+
+__all__ = [
+    "Link",
+    "LinkavengerError",
+    "Linkset",
+    "RunFolderError",
+    "Settings",
+    "SettingsError",
+    "SourceError",
+    "__version__",
+    "link",
+]
+
+# Imported on first use, so that `linkavenger --help` does not wait for Polars and SciPy.
+_HOMES = {
+    "link": "pipeline",
+    "Link": "resolution.linkset",
+    "Linkset": "resolution.linkset",
+    "Settings": "settings",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,5 @@
+"""`python -m linkavenger`."""
+
+from linkavenger.cli import main
+
+main()

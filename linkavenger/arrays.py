@@ -1,0 +1,85 @@
+"""Array types, and the few sparse and ragged operations that every stage uses."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+import scipy.sparse as sp
+
+Floats: TypeAlias = npt.NDArray[np.floating[Any]]
+Ints: TypeAlias = npt.NDArray[np.integer[Any]]
+Mask: TypeAlias = npt.NDArray[np.bool_]
+Matrix: TypeAlias = "sp.csr_array[Any, tuple[int, int]]"
+
+
+def matrix(
+    rows: npt.ArrayLike, columns: npt.ArrayLike, shape: tuple[int, int], data: npt.ArrayLike = 1
+) -> Matrix:
+    """A sparse matrix from coordinates. Repeated ones add up."""
+    at = np.asarray(rows, np.int32), np.asarray(columns, np.int32)
+    return sp.csr_array((np.broadcast_to(np.asarray(data, np.float32), len(at[0])), at), shape=shape)
+
+
+def with_data(x: Matrix, data: npt.ArrayLike) -> Matrix:
+    """The pattern of `x` with other entries."""
+    filled = np.empty(x.nnz, np.float32)
+    filled[:] = data
+    return sp.csr_array((filled, x.indices, x.indptr), shape=x.shape)
+
+
+def pattern(x: Matrix) -> Matrix:
+    """Ones where `x` has an entry, with each row's columns in order."""
+    x.sort_indices()
+    return with_data(x, 1)
+
+
+def sizes(x: Matrix) -> Ints:
+    """The number of entries in each row."""
+    return np.diff(x.indptr)
+
+
+def entry_rows(x: Matrix) -> Ints:
+    """The row of each entry."""
+    return np.repeat(np.arange(x.shape[0], dtype=np.int32), sizes(x))
+
+
+def row_sums(x: Matrix, data: Floats) -> Floats:
+    """Per row, the sum of a value given for each entry."""
+    return np.asarray(with_data(x, data) @ np.ones(x.shape[1], np.float32))
+
+
+def unit(x: Matrix) -> Matrix:
+    """Rows scaled to length one."""
+    x.sort_indices()
+    return with_data(x, x.data / np.repeat(np.sqrt(row_sums(x, x.data**2)), sizes(x)))
+
+
+def positions(counts: Ints) -> tuple[Ints, Ints]:
+    """Lay groups of the given sizes end to end: each item's group, and its place in the group."""
+    group = np.repeat(np.arange(len(counts)), counts)
+    return group, np.arange(len(group)) - np.repeat(np.cumsum(counts) - counts, counts)
+
+
+def crossed(x: Matrix, y: Matrix, limit: int) -> tuple[Ints, Ints, Ints]:
+    """Pair each entry of a row of `x` with each of that row of `y`, up to `limit` entries a side.
+
+    Returns the row, and the places of both entries in their matrices' `indices`.
+    """
+    height, width = np.minimum(sizes(x), limit), np.minimum(sizes(y), limit)
+    rows, place = positions(height)
+    left, offset = positions(width[rows])
+    row = rows[left]
+    return row, (x.indptr[rows] + place)[left], y.indptr[row] + offset
+
+
+def group_max(group: Ints, values: npt.ArrayLike, size: int, empty: float = np.nan) -> Floats:
+    """The greatest value of each group."""
+    best = np.full(size, -np.inf)
+    np.maximum.at(best, group, np.asarray(values, float))
+    best[np.isneginf(best)] = empty
+    return best
+
+
+def ratio(part: Floats | Ints, whole: Floats | Ints) -> Floats:
+    """`part / whole`, and NaN where there is no whole."""
+    return np.asarray(np.divide(part, whole, out=np.full(np.shape(part), np.nan), where=whole > 0))

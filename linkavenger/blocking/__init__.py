@@ -1,0 +1,1 @@
+"""Blocking: the few pairs that are worth comparing."""

@@ -1,0 +1,39 @@
+"""The `linkavenger` command: parse, call the API, show. Heavy imports wait until a command runs."""
+
+import gc
+import os
+from typing import Any
+
+import click
+
+from linkavenger.cli.evaluate import evaluate
+from linkavenger.cli.link import link
+from linkavenger.errors import LinkavengerError, SettingsError
+from linkavenger.version import __version__
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except LinkavengerError as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(2 if isinstance(error, SettingsError) else 1)
+
+
+@click.group(
+    cls=_Commands, commands=[link, evaluate], context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(__version__, prog_name="linkavenger")
+def cli() -> None:
+    """Find which entities in two RDF sources are the same thing."""
+
+
+def main() -> None:
+    """Run the command in a process of its own."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin while imports run
+    gc.set_threshold(200_000)  # the data is in arrays, so collecting would only rescan the imports
+    try:
+        cli(prog_name="linkavenger")
+    finally:
+        gc.freeze()

@@ -1,0 +1,1 @@
+"""Evaluation: links against a reference."""

@@ -1,0 +1,92 @@
+"""Read a file of links: RDF, the Alignment format, or two columns of CSV."""
+
+import csv
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+from lxml import etree
+from xopen import xopen
+
+from linkavenger.errors import SourceError
+from linkavenger.namespaces import OWL, RDF, SAME_AS, SKOS
+from linkavenger.sources.dump import extension, read_dump, reading
+
+Pair = tuple[str, str]
+LINKING = [SAME_AS, SKOS + "exactMatch", SKOS + "closeMatch"]
+IRI = re.compile(r"<?([A-Za-z][\w+.-]*:[^\s<>]+)>?")
+
+
+@dataclass(frozen=True)
+class Judgements:
+    """Pairs known to be the same and to be different. Neither has a direction."""
+
+    same: frozenset[Pair]
+    different: frozenset[Pair] = frozenset()
+
+
+def undirected(pairs: "pl.DataFrame | list[Pair]") -> frozenset[Pair]:
+    """Each pair with its lesser IRI first."""
+    rows = pairs.iter_rows() if isinstance(pairs, pl.DataFrame) else pairs
+    return frozenset((a, b) if a < b else (b, a) for a, b in rows)
+
+
+def read_links(path: Path) -> Judgements:
+    """Read the links in a file. An empty file has none."""
+    with reading(path):
+        if not path.stat().st_size:
+            return Judgements(frozenset())
+        if extension(path) in (".csv", ".tsv"):
+            return Judgements(undirected(_table(path)))
+        if extension(path) in (".rdf", ".xml", ".owl") and (cells := _alignment(path)):
+            return Judgements(undirected(cells))
+    statements = read_dump(path).frame.filter(~pl.col("literal"))
+    same, different = (
+        undirected(statements.filter(pl.col("predicate").is_in(predicates)).select("subject", "object"))
+        for predicates in (LINKING, [OWL + "differentFrom"])
+    )
+    return Judgements(same, different)
+
+
+def read_iris(path: Path) -> frozenset[str]:
+    """Read a list of IRIs, one a line."""
+    with reading(path):
+        return frozenset(word.strip("<>") for word in path.read_text(encoding="utf-8-sig").split())
+
+
+def _alignment(path: Path) -> list[Pair]:
+    """Read as plain XML: real files vary in namespace, and many are not quite RDF."""
+    try:
+        with xopen(path, "rb", threads=0) as data:
+            cells = list(etree.parse(data).iter("{*}Cell"))
+    except SyntaxError as error:
+        raise SourceError(f"{path} is not valid XML, or is cut short: {error.msg}") from error
+    pairs = []
+    for cell in cells:
+        ends = [end.get(f"{{{RDF}}}resource") for end in cell.iterchildren("{*}entity1", "{*}entity2")]
+        if len(ends) != 2 or ends[0] is None or ends[1] is None:
+            raise SourceError(
+                f"{path} has a Cell without two rdf:resource entities, at line {cell.sourceline}."
+            )
+        if (cell.findtext("{*}relation") or "=").strip() == "=":
+            pairs.append((ends[0], ends[1]))
+    return pairs
+
+
+def _table(path: Path) -> list[Pair]:
+    """The first two cells of each row. Rows above the first pair of IRIs are headings."""
+    with xopen(path, "rt", threads=0, encoding="utf-8-sig", newline="") as file:
+        lines = file.readlines()
+    # An IRI may hold a comma or a semicolon, so the separator is the one that a second IRI follows.
+    between = re.search(r"""([\t;,])[ "<]*[A-Za-z][\w+.-]*:[^\s"]""", "".join(lines[-50:]))
+    pairs: list[Pair] = []
+    rows = csv.reader(lines, delimiter=between[1] if between else ",", skipinitialspace=True)
+    for row in rows:
+        cells = [cell.strip() for cell in row if cell.strip()]
+        ends = [found[1] for cell in cells[:2] if (found := IRI.fullmatch(cell))]
+        if len(ends) == 2:
+            pairs.append((ends[0], ends[1]))
+        elif cells and (pairs or ends):
+            raise SourceError(f"Line {rows.line_num} of {path} does not start with two IRIs: {cells[:2]}")
+    return pairs

@@ -1,0 +1,94 @@
+"""Compare every candidate pair, as a whole and field by field."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkavenger.arrays import Floats, Matrix, entry_rows, group_max, ratio, with_data
+from linkavenger.assignment import Pairs
+from linkavenger.matching.alignment import FieldPair
+from linkavenger.matching.comparison import Column, Comparator
+from linkavenger.matching.quantities import QuantityComparator
+from linkavenger.matching.spelling import Spelling
+from linkavenger.matching.text import TextComparator
+from linkavenger.parallel import shards, spread
+from linkavenger.profiles.kinds import Kind
+from linkavenger.profiles.profile import Profiles
+from linkavenger.progress import Advance
+
+SHARD = 6000  # pairs compared at once: memory and spread against the fixed cost of each call
+TAG = 6  # words a value under which a field is looked for anywhere in the other entity
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A column for each pair. NaN stands where an entity lacks the field."""
+
+    features: Floats
+    agreement: Floats
+    """A row for each aligned pair of fields, from 0 to 1."""
+    conflict: Floats
+    """Likewise."""
+    information: Floats
+    """The summed rarity of the words that the two entities share."""
+
+
+def compare(profiles: Profiles, pairs: Pairs, aligned: Sequence[FieldPair], advance: Advance) -> Evidence:
+    """Gather the evidence on each pair."""
+    comparer = _Comparer(profiles, pairs, aligned)
+    parts = list(spread(lambda shard: comparer(pairs[shard]), shards(len(pairs), SHARD), advance))
+    return Evidence(
+        np.hstack([part.features for part in parts]),
+        np.hstack([part.agreement for part in parts]),
+        np.hstack([part.conflict for part in parts]),
+        np.hstack([part.information for part in parts]),
+    )
+
+
+class _Comparer:
+    def __init__(self, profiles: Profiles, pairs: Pairs, aligned: Sequence[FieldPair]) -> None:
+        source, target, lexicon = profiles.source, profiles.target, profiles.lexicon
+        self.idf, self.aligned = lexicon.idf, aligned
+        self.bags = with_data(source.vectors, 1), with_data(target.vectors, 1)
+        asked = np.bincount(pairs.source, minlength=len(source)) > 0
+        found = np.bincount(pairs.target, minlength=len(target)) > 0
+        self.ours = {p: Column.of(source, p, lexicon, asked) for p in sorted({f.source for f in aligned})}
+        self.theirs = {q: Column.of(target, q, lexicon, found) for q in sorted({f.target for f in aligned})}
+        spelling = Spelling(lexicon.words)
+        self.comparators: list[Comparator] = []
+        for fields in aligned:
+            a, b = self.ours[fields.source], self.theirs[fields.target]
+            kind = Kind(source.fields["kind"][fields.source])
+            if kind != Kind.TEXT and kind == target.fields["kind"][fields.target]:
+                self.comparators.append(QuantityComparator(a, b, kind, lexicon))
+            else:
+                self.comparators.append(TextComparator(a, b, lexicon, spelling))
+
+    def __call__(self, pairs: Pairs) -> Evidence:
+        x, y = self.bags[0][pairs.source], self.bags[1][pairs.target]
+        common = x.multiply(y)
+        information = common @ self.idf
+        covered = information / (x @ self.idf), information / (y @ self.idf)
+        rarest = group_max(entry_rows(common), self.idf[common.indices], len(pairs), 0) / self.idf.max(
+            initial=1
+        )
+        features = [np.minimum(*covered), np.maximum(*covered), rarest]
+        for columns, ends in ((self.ours, pairs.source), (self.theirs, pairs.target)):
+            features += [self._found(c.words[ends], common) for c in columns.values() if c.length < TAG]
+        agreement, conflict = np.full((2, len(self.aligned), len(pairs)), np.nan, np.float32)
+        for k, (fields, comparator) in enumerate(zip(self.aligned, self.comparators, strict=True)):
+            filled = (
+                self.ours[fields.source].filled[pairs.source]
+                & self.theirs[fields.target].filled[pairs.target]
+            )
+            at = np.flatnonzero(filled)
+            comparison = comparator(pairs[at], common[at])
+            agreement[k, at], conflict[k, at] = comparison.agreement, comparison.conflict
+            block = np.full((len(comparison.features), len(pairs)), np.nan, np.float32)
+            block[:, at] = comparison.features
+            features.extend(block)
+        return Evidence(np.array(features, np.float32), agreement, conflict, information)
+
+    def _found(self, words: Matrix, common: Matrix) -> Floats:
+        return ratio(words.multiply(common) @ self.idf, words @ self.idf)

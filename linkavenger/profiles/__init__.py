@@ -1,0 +1,1 @@
+"""Profiles: what each entity is, as typed values and as a vector."""

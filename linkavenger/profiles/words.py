@@ -1,0 +1,87 @@
+"""Cut text in any script into comparable words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from anyascii import anyascii
+
+from linkavenger.arrays import Ints, Matrix, matrix, pattern
+
+TEXT_LIMIT = 2000  # characters of a value that are compared: the start of a long text identifies it
+PARTS_LIMIT = 6  # a run of letters and digits with more parts is a hash, and its parts are noise
+IDEOGRAPHS = r"\p{Han}+"
+VOWEL_POINTS = "[\u0591-\u05bd\u05c1\u05c2\u064b-\u0652\u0640]"  # optional in Hebrew and Arabic
+PART = r"[a-z]+|\d+(?:\.\d+)?"
+
+
+@dataclass(frozen=True)
+class Words:
+    """The words of some texts."""
+
+    vocabulary: pl.Series
+    """The distinct words, sorted."""
+    of_text: Matrix
+    """Texts by words, ones."""
+
+
+def distinct(column: pl.Series) -> tuple[pl.Series, Ints]:
+    """The distinct strings in order of first appearance, and the place of each row among them."""
+    strings = column.unique(maintain_order=True)
+    return strings, column.cast(pl.Enum(strings)).to_physical().to_numpy()
+
+
+def split_words(texts: pl.Series) -> Words:
+    """Split texts. The costly work is done once for each distinct run of non-space characters."""
+    runs = texts.str.head(TEXT_LIMIT).str.replace_all(r"[\t\n\r]", " ").str.split(" ")
+    spellings, run_ids = distinct(runs.explode())
+    words = _words_of(spellings)
+    vocabulary = words["word"].unique().sort()
+    word_ids = words["word"].cast(pl.Enum(vocabulary)).to_physical()
+    in_text = matrix(np.repeat(np.arange(len(texts)), runs.list.len()), run_ids, (len(texts), len(spellings)))
+    in_run = matrix(words["run"], word_ids, (len(spellings), len(vocabulary)))
+    return Words(vocabulary, pattern(in_text @ in_run))
+
+
+def _words_of(runs: pl.Series) -> pl.DataFrame:
+    """`KX-TG820` gives kx, tg, 820 and kxtg820, so it meets `KX TG 820` and `kxtg820` alike."""
+    text, word, parts = pl.col("text"), pl.col("word"), pl.col("parts")
+    frame = runs.to_frame("text").with_row_index("run")
+    plain = text.str.len_bytes() == text.str.len_chars()
+    foreign = frame.filter(~plain).with_columns(text.str.normalize("NFKC"))
+    spelled = foreign["text"].str.replace_all(IDEOGRAPHS + r"|\p{S}", " ").str.replace_all(VOWEL_POINTS, "")
+    latin = foreign.with_columns(text=pl.Series([anyascii(run) for run in spelled], dtype=pl.String))
+    frame = pl.concat([frame.filter(plain), latin]).with_columns(text.str.to_lowercase())
+    simple = text.str.contains("^[a-z]+$")
+    tidy = text.str.replace_all("['`]", "").str.replace_all(r"(\d)\.0+\b", "$1")
+    compounds = (
+        frame.filter(~simple)
+        .select("run", text=tidy.str.extract_all(r"[a-z0-9]+(?:[-./][a-z0-9]+)*"))
+        .explode("text")
+        .with_columns(parts=text.str.extract_all(PART))
+    )
+    whole = compounds.filter(
+        parts.list.len() > 1, text.str.contains(r"\d") | (parts.list.len() > PARTS_LIMIT)
+    )
+    return pl.concat(
+        [
+            frame.filter(simple).select("run", word=text),
+            compounds.filter(parts.list.len() <= PARTS_LIMIT).select("run", word=parts).explode("word"),
+            whole.select("run", word=parts.list.join("")),
+            _ideograph_words(foreign),
+        ]
+    ).filter(word.is_not_null())
+
+
+def _ideograph_words(runs: pl.DataFrame) -> pl.DataFrame:
+    """Chinese and Japanese leave no spaces, so each character and each adjacent two is a word."""
+    word = pl.col("word")
+    signs = (
+        runs.select("run", word=pl.col("text").str.extract_all(IDEOGRAPHS))
+        .explode("word")
+        .with_row_index("stretch")
+        .with_columns(word.str.extract_all("."))
+        .explode("word")
+    )
+    twos = pl.when(pl.col("stretch") == pl.col("stretch").shift(-1)).then(word + word.shift(-1))
+    return pl.concat([signs.select("run", word), signs.select("run", word=twos)])

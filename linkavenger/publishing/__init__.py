@@ -1,0 +1,1 @@
+"""Publishing: a linkset as files."""

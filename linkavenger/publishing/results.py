@@ -1,0 +1,53 @@
+"""Write a run into its folder."""
+
+import hashlib
+import json
+import shutil
+from pathlib import Path
+
+from linkavenger.parallel import spread
+from linkavenger.publishing.links import write_links, write_review
+from linkavenger.publishing.provenance import write_provenance
+from linkavenger.runs.folder import LINKS, PAIRS, PROVENANCE, RECORD, REVIEW, RunFolder
+from linkavenger.runs.run import Run
+
+
+def save(run: Run, folder: RunFolder) -> None:
+    """Replace the folder's results with this run's."""
+    with folder.replacing(run.origins) as staged:
+        list(spread(lambda write: write(run, staged), (_write_state, _write_results)))
+        _keep_edited_review(folder.path, staged)
+        record = {**run.record(), "review_sha256": _sha256(staged / REVIEW)}
+        (staged / RECORD).write_text(json.dumps(record, indent=2) + "\n")
+
+
+def _write_results(run: Run, staged: Path) -> None:
+    write_links(run.linkset, staged / LINKS)
+    write_provenance(run, staged / PROVENANCE)
+    write_review(run.linkset, staged / REVIEW)
+
+
+def _write_state(run: Run, staged: Path) -> None:
+    """What lets the folder stand alone, without the inputs."""
+    tables = {PAIRS: run.linkset.to_polars(None).drop("source_label", "target_label")}
+    for side, profile in (("source", run.profiles.source), ("target", run.profiles.target)):
+        tables[f"state/{side}-entities.parquet"] = profile.entities
+        tables[f"state/{side}-fields.parquet"] = profile.fields
+        tables[f"state/{side}-values.parquet"] = profile.values.drop("text_id")
+    for name, table in tables.items():
+        table.write_parquet(staged / name, compression="lz4", statistics=False)
+
+
+def _keep_edited_review(folder: Path, staged: Path) -> None:
+    """A review file that someone has typed in is hours of work, so it is kept under another name."""
+    review, record = folder / REVIEW, folder / RECORD
+    if (
+        review.exists()
+        and record.exists()
+        and _sha256(review) != json.loads(record.read_bytes())["review_sha256"]
+    ):
+        shutil.copy2(review, staged / f"review-edited-{_sha256(review)[:8]}.csv")
+
+
+def _sha256(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()

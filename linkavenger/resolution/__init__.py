@@ -1,0 +1,1 @@
+"""Resolution: from probabilities to outcomes."""

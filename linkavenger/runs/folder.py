@@ -1,0 +1,114 @@
+"""Keep a run's files so that they change together or not at all.
+
+New files are written under `state/staged`. One rename to `state/ready` commits them, and they are
+then moved into place. Whoever next takes the lock finishes a move that was interrupted.
+"""
+
+import json
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from linkavenger.errors import RunFolderError
+from linkavenger.sources import Origin
+
+FORMAT = 1
+RECORD = "run.json"
+LINKS, PROVENANCE, REVIEW = "links.nt", "provenance.ttl", "review.csv"
+PAIRS = "state/pairs.parquet"
+LOCK, STAGED, READY = "state/run.lock", "state/staged", "state/ready"
+
+
+class RunFolder:
+    """A folder that holds one run, or is about to."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def check(self, origins: Mapping[str, Origin]) -> None:
+        """Refuse a folder that holds anything but an earlier run on the same sources."""
+        with self._reported():
+            if not self.path.exists() or not any(self.path.iterdir()):
+                return
+            if not (self.path / RECORD).exists() and (self.path / LOCK).exists():
+                return  # a first run was stopped before it had results
+            record = self._record()
+        for side, origin in origins.items():
+            earlier = record["inputs"][side]
+            if earlier["sha256"] != origin.sha256 and (
+                not origin.location or earlier["location"] != origin.location
+            ):
+                raise RunFolderError(
+                    f"{self.path} holds a run whose {side} is {earlier['location'] or earlier['name']}. "
+                    "Choose another folder, or delete that one."
+                )
+
+    @contextmanager
+    def reading(self) -> Iterator[dict[str, Any]]:
+        """Hold the results still, and give the run's record."""
+        with self._reported():
+            if not (self.path / READY).exists():
+                self._record()
+            with self._locked():
+                yield self._record()
+
+    @contextmanager
+    def replacing(self, origins: Mapping[str, Origin]) -> Iterator[Path]:
+        """Give an empty folder to write in. If that ends well, its files become the run's."""
+        self.check(origins)
+        with self._reported(), self._locked():
+            self.check(origins)  # another run may have finished while this one waited
+            staged = self.path / STAGED
+            shutil.rmtree(staged, ignore_errors=True)
+            (staged / "state").mkdir(parents=True)
+            try:
+                yield staged
+                staged.rename(self.path / READY)
+            finally:
+                shutil.rmtree(staged, ignore_errors=True)
+            self._move_in()
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        with FileLock(self.path / LOCK):
+            self._move_in()
+            yield
+
+    def _move_in(self) -> None:
+        ready = self.path / READY
+        if not ready.exists():
+            return
+        files = [file.relative_to(ready) for file in ready.rglob("*") if file.is_file()]
+        files.sort(key=lambda file: (file.name == RECORD, file.name != REVIEW))
+        # Old files go before any new one comes, so that not even a kill leaves a mixture in view.
+        # The review file is first, because it is the one that a spreadsheet program may hold open.
+        for file in files:
+            (self.path / file).unlink(missing_ok=True)
+        for file in files:
+            (ready / file).rename(self.path / file)
+        shutil.rmtree(ready)
+
+    def _record(self) -> dict[str, Any]:
+        try:
+            record: dict[str, Any] = json.loads((self.path / RECORD).read_bytes())
+            version, _ = int(record["format"]), record["linkavenger"]
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            raise RunFolderError(
+                f"{self.path} is not a run folder: it has no {RECORD} from linkavenger."
+            ) from None
+        if version > FORMAT:
+            raise RunFolderError(f"{self.path} was written by a newer linkavenger. Upgrade to use it.")
+        return record
+
+    @contextmanager
+    def _reported(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise RunFolderError(
+                f"Cannot use {self.path} as a run folder: {error.strerror or error}"
+            ) from error

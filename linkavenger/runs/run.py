@@ -1,0 +1,45 @@
+"""Everything that is known about one run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from linkavenger.profiles.profile import Profiles
+from linkavenger.resolution.linkset import Linkset
+from linkavenger.runs.folder import FORMAT
+from linkavenger.settings import Settings
+from linkavenger.sources import Origin
+from linkavenger.version import __version__
+
+
+@dataclass(frozen=True)
+class Run:
+    """A linkset with the inputs and settings that gave it."""
+
+    linkset: Linkset
+    profiles: Profiles
+    origins: Mapping[str, Origin]
+    """Under `source` and `target`."""
+    settings: Settings
+    started: datetime
+    ended: datetime
+    seconds: Mapping[str, float]
+
+    def record(self) -> dict[str, Any]:
+        """The content of `run.json`."""
+        entities = {"source": self.linkset.source_entities, "target": self.linkset.target_entities}
+        return {
+            "format": FORMAT,
+            "linkavenger": __version__,
+            "started": self.started.isoformat(timespec="seconds"),
+            "inputs": {
+                side: {"name": o.name, "location": o.location, "sha256": o.sha256, "entities": entities[side]}
+                for side, o in self.origins.items()
+            },
+            "settings": self.settings.model_dump(mode="json"),
+            "counts": {name.replace(" ", "_"): count for name, count in self.linkset.counts.items()},
+            "aligned": [fields._asdict() for fields in self.linkset.aligned],
+            "notes": self.linkset.notes,
+            "seconds": dict(self.seconds),
+        }
