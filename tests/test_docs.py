@@ -1,0 +1,55 @@
+import re
+import shlex
+import shutil
+
+import pytest
+import rdflib
+
+from linkavenger import Settings, link
+from tests.support import CONCERTS, LIBRARY, ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def examples(language):
+    pattern = re.compile(rf"^```{language}\n(.*?)^```", re.DOTALL | re.MULTILINE)
+    return [block for page in PAGES for block in pattern.findall(page.read_text(encoding="utf-8"))]
+
+
+@pytest.fixture(autouse=True)
+def _beside_the_samples(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "samples", tmp_path / "samples")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("code", examples("python"), ids=lambda code: str(len(code)))
+def test_python_examples_link(code):
+    names = {}
+    exec(code, names)
+    assert names["linkset"].links
+
+
+def test_commands_on_the_samples_succeed(command):
+    lines = [
+        line for block in examples("sh") for line in block.splitlines() if line.startswith("linkavenger ")
+    ]
+    assert lines
+    for line in lines:
+        assert command(*shlex.split(line, comments=True)[1:]).exit_code == 0, line
+
+
+def test_the_readme_shows_real_output(command):
+    result = command("link", CONCERTS, LIBRARY, "-o", "run", "--source-class", "schema:Person")
+    assert result.stdout in examples("text")
+
+
+def test_settings_examples_are_valid(tmp_path):
+    for text in examples("toml"):
+        (tmp_path / "link.toml").write_text(text)
+        assert link(CONCERTS, LIBRARY, Settings.from_toml("link.toml")).links
+
+
+def test_queries_find_provenance(tmp_path):
+    link(CONCERTS, LIBRARY, output="run")
+    graph = rdflib.Graph().parse(tmp_path / "run" / "provenance.ttl")
+    assert all(len(graph.query(query)) for query in examples("sparql"))
