@@ -1,10 +1,11 @@
 """Measure quality, time and peak memory on a folder of tasks, beside any peers.
 
 A task is a folder with source.nt.gz, target.nt.gz and reference.nt.gz, and optionally a task.json
-that names source_class and target_class.
+that names source_class and target_class. One with no target is deduplicated.
 """
 
 import json
+import math
 import os
 import shlex
 import statistics
@@ -24,6 +25,7 @@ COLUMNS = {
     "strict F1": ".4f",
     "judged F1": ".4f",
     "judged precision": ".4f",
+    "estimated": ".4f",
     "links": ".0f",
     "seconds": ".2f",
     "peak MB": ".0f",
@@ -56,14 +58,16 @@ def class_flags(task: Path) -> list[str]:
 
 def measure(task: Path, peer: str | None, flags: list[str]) -> Row:
     """Run linkavenger or a peer once."""
-    inputs = [str(task / f"{side}.nt.gz") for side in ("source", "target")]
+    inputs = [str(file) for file in (task / "source.nt.gz", task / "target.nt.gz") if file.exists()]
+    command = "link" if len(inputs) == 2 else "dedupe"
     with tempfile.TemporaryDirectory() as scratch:
         printed, run = Path(scratch, "printed.nt"), Path(scratch, "run")
-        ours = [sys.executable, "-m", OURS, "link", *inputs, "-o", str(run), *class_flags(task), *flags]
+        ours = [sys.executable, "-m", OURS, command, *inputs, "-o", str(run), *flags]
         seconds, memory = timed([*shlex.split(peer), *inputs] if peer else ours, printed)
         result = score(task, printed if peer else run / "links.nt")
+        estimated = None if peer else json.loads((run / "run.json").read_text())["estimated_precision"]
     strict, judged = result["strict"], result["judged"]
-    values = strict["f1"], judged["f1"], judged["p"], result["links"], seconds, memory
+    values = strict["f1"], judged["f1"], judged["p"], estimated or math.nan, result["links"], seconds, memory
     return dict(zip(COLUMNS, values, strict=True))
 
 
@@ -89,26 +93,33 @@ def show(name: str, rows: dict[str, Row]) -> None:
 @click.option(
     "--thin", "keep", type=float, help="Keep this share of the matches, with one salt for each run."
 )
+@click.option(
+    "--classes/--no-classes", default=True, help="Whether to pass on the classes that a task names."
+)
 @click.option("--flags", default="", help="More options for linkavenger.")
 def main(
-    folder: Path, names: tuple[str, ...], peer: tuple[str, ...], repeat: int, keep: float | None, flags: str
+    folder: Path,
+    names: tuple[str, ...],
+    peer: tuple[str, ...],
+    repeat: int,
+    keep: float | None,
+    classes: bool,
+    flags: str,
 ):
     """Print the table."""
-    tasks = [folder / name for name in names] or sorted(file.parent for file in folder.glob("*/target.nt.gz"))
+    tasks = [folder / name for name in names] or sorted(file.parent for file in folder.glob("*/source.nt.gz"))
     linkers: dict[str, str | None] = {OURS: None, **dict(p.split("=", 1) for p in peer)}
     click.echo("| " + " | ".join(["task", "linker", *COLUMNS, "time ratio"]) + " |")
     click.echo("|---" * (len(COLUMNS) + 3) + "|")
     table = []
     for task in tasks:
-        runs = defaultdict(list)
+        runs, options = defaultdict(list), class_flags(task) * classes + shlex.split(flags)
         for salt in range(1, repeat + 1):
             with tempfile.TemporaryDirectory() as thinned:
                 if keep is not None:
                     thin(task, Path(thinned), keep, str(salt))
                 for linker, command in linkers.items():
-                    runs[linker].append(
-                        measure(task if keep is None else Path(thinned), command, shlex.split(flags))
-                    )
+                    runs[linker].append(measure(task if keep is None else Path(thinned), command, options))
         table.append({linker: combined(rows, statistics.median) for linker, rows in runs.items()})
         show(task.name, table[-1])
     show("all", {linker: combined([rows[linker] for rows in table], sum) for linker in linkers})

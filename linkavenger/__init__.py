@@ -3,11 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from linkavenger.errors import LinkavengerError, RunFolderError, SettingsError, SourceError
+from linkavenger.errors import LinkavengerError, ModelError, RunFolderError, SettingsError, SourceError
 from linkavenger.version import __version__
 
 if TYPE_CHECKING:
-    from linkavenger.pipeline import link
+    from linkavenger.pipeline import dedupe, link
     from linkavenger.resolution.linkset import Link, Linkset
     from linkavenger.settings import Settings
 
@@ -15,17 +15,20 @@ __all__ = [
     "Link",
     "LinkavengerError",
     "Linkset",
+    "ModelError",
     "RunFolderError",
     "Settings",
     "SettingsError",
     "SourceError",
     "__version__",
+    "dedupe",
     "link",
 ]
 
 # Imported on first use, so that `linkavenger --help` does not wait for Polars and SciPy.
 _HOMES = {
     "link": "pipeline",
+    "dedupe": "pipeline",
     "Link": "resolution.linkset",
     "Linkset": "resolution.linkset",
     "Settings": "settings",

@@ -1,11 +1,12 @@
-"""Ranks, competition and assignment among pairs, where an entity has at most one match."""
+"""Ranks, competition and assignment among pairs, under a cardinality."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from linkavenger.arrays import Floats, Ints, Mask, group_max
+from linkavenger.settings import Cardinality
 
 GREEDY_ROUNDS = 8  # longer chains of displaced pairs are rare, and among ties they never end
 PROPAGATION_ROUNDS = 20
@@ -13,22 +14,38 @@ PROPAGATION_ROUNDS = 20
 
 @dataclass(frozen=True)
 class Pairs:
-    """Pairs of entity ids, and how many entities each side has."""
+    """Pairs of entity ids, how many entities each side has, and how many matches each may have."""
 
     source: Ints
     target: Ints
     shape: tuple[int, int]
+    cardinality: Cardinality = Cardinality.ONE_TO_ONE
 
     def __len__(self) -> int:
         return len(self.source)
 
     def __getitem__(self, chosen: Mask | Ints | slice) -> "Pairs":
-        return Pairs(self.source[chosen], self.target[chosen], self.shape)
+        return replace(self, source=self.source[chosen], target=self.target[chosen])
 
     @property
     def ends(self) -> tuple[Ints, Ints]:
-        """The pairs grouped both ways: the ends on the smaller side, then those on the larger."""
-        return (self.source, self.target) if self.shape[0] <= self.shape[1] else (self.target, self.source)
+        """The pairs grouped both ways: first by the side that searches, then by the other."""
+        return (
+            (self.source, self.target)
+            if source_asks(self.shape, self.cardinality)
+            else (self.target, self.source)
+        )
+
+    @property
+    def exclusive(self) -> tuple[Ints, ...]:
+        """The groupings within which at most one pair is a match."""
+        return self.ends[: self.cardinality.count("1")]
+
+
+def source_asks(shape: tuple[int, int], cardinality: Cardinality) -> bool:
+    """Whether the source searches the target: the side with one match each does, or else the smaller."""
+    one_sided = {Cardinality.MANY_TO_ONE: True, Cardinality.ONE_TO_MANY: False}
+    return one_sided.get(cardinality, shape[0] <= shape[1])
 
 
 def best(group: Ints, score: Floats, among: Mask | slice = slice(None), empty: float = -np.inf) -> Floats:
@@ -62,27 +79,48 @@ def rival(group: Ints, score: Floats) -> Floats:
 
 
 def lead(pairs: Pairs, score: Floats) -> Floats:
-    """How far each pair is ahead of every pair that shares an end with it."""
-    return score - np.maximum(*(rival(group, score) for group in pairs.ends))
+    """How far each pair is ahead of every pair that it excludes."""
+    return np.asarray(
+        score - np.max([np.zeros(len(pairs)), *(rival(g, score) for g in pairs.exclusive)], axis=0)
+    )
+
+
+def widest_gap(group: Ints, score: Floats) -> Floats:
+    """The widest drop among each group's scores from 0 to 1: positive above it, negative below.
+
+    A list that ends on a high score drops to zero. One that ends lower was probably cut there.
+    """
+    order = np.lexsort((-score, group))
+    last = np.r_[group[order][1:] != group[order][:-1], True]
+    drop = np.empty(len(score))
+    ranked = score[order]
+    drop[order] = np.where(last, ranked * (ranked >= 0.5), ranked - np.roll(ranked, -1))
+    width = best(group, drop)
+    return np.where(score >= best(group, score, drop == width), width, -width)
 
 
 def assign(pairs: Pairs, score: Floats) -> Mask:
-    """Greedy one-to-one assignment, best pairs first."""
+    """The pairs that win: greedily, best first, or where none excludes another, those above the gap."""
+    if not pairs.exclusive:
+        return np.asarray(
+            np.any([widest_gap(g, (np.tanh(score / 6) + 1) / 2) > 0 for g in pairs.ends], axis=0)
+        )
     chosen, left = np.zeros(len(pairs), bool), np.arange(len(pairs))
     for _ in range(GREEDY_ROUNDS):
-        ends, everyone = pairs[left].ends, np.ones(len(left), bool)
-        mutual = leader(ends[0], score[left], everyone) & leader(ends[1], score[left], everyone)
+        groups, everyone = pairs[left].exclusive, np.ones(len(left), bool)
+        mutual = np.all([leader(group, score[left], everyone) for group in groups], axis=0)
         chosen[left[mutual]] = True
-        left = left[total(ends[0], mutual) + total(ends[1], mutual) == 0]
+        left = left[sum(total(group, mutual) for group in groups) == 0]
     return chosen
 
 
 def compete(pairs: Pairs, log_odds: Floats) -> Floats:
     """Each pair's probability once its rivals are heard: belief propagation over the matching."""
     odds = np.exp(np.clip(log_odds, -25, 25), dtype=float)
-    i, j = pairs.ends
-    u = v = np.ones(len(odds))
+    room = np.ones((2, len(pairs)))
     for _ in range(PROPAGATION_ROUNDS):
-        u = 1 / (1 + np.maximum(total(i, odds * v) - odds * v, 0))
-        v = 1 / (1 + np.maximum(total(j, odds * u) - odds * u, 0))
-    return np.asarray(odds * u * v / (1 + odds * u * v))
+        for k, group in enumerate(pairs.exclusive):
+            claim = odds * room[1 - k]
+            room[k] = 1 / (1 + np.maximum(total(group, claim) - claim, 0))
+    odds *= room[0] * room[1]
+    return np.asarray(odds / (1 + odds))

@@ -13,5 +13,9 @@ class SourceError(LinkavengerError):
     """An input is missing, empty, cut short or not in the format that its name says."""
 
 
+class ModelError(LinkavengerError):
+    """An embedder or a language model cannot be loaded or reached."""
+
+
 class RunFolderError(LinkavengerError):
     """A run folder cannot be read, or cannot be written without losing something."""

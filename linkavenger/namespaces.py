@@ -11,6 +11,7 @@ SKOS = "http://www.w3.org/2004/02/skos/core#"
 PROV = "http://www.w3.org/ns/prov#"
 TYPE = RDF + "type"
 SAME_AS = OWL + "sameAs"
+EQUATING = [SAME_AS, SKOS + "exactMatch", "http://schema.org/sameAs", "https://schema.org/sameAs"]
 
 # Pairs rather than a mapping: data in the wild spells some namespaces in two ways.
 WELL_KNOWN = (

@@ -1,22 +1,36 @@
 """The stages, in order."""
 
+from collections.abc import Mapping
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from os import PathLike
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from linkavenger.blocking.lexical import lexical_candidates
-from linkavenger.matching.matcher import match
-from linkavenger.profiles.profile import build_profiles
+from linkavenger.blocking.candidates import Blocker
+from linkavenger.blocking.dense import dense_blocker
+from linkavenger.blocking.embedding import Embedder
+from linkavenger.blocking.lexical import lexical_blocker, shares_little_text
+from linkavenger.cache import Cache
+from linkavenger.ensemble.consultation import Consultation
+from linkavenger.errors import SettingsError
+from linkavenger.profiles.profile import Profiles, build_profiles
 from linkavenger.profiles.scope import choose
 from linkavenger.progress import Steps, Watcher, unwatched
 from linkavenger.publishing.results import save
-from linkavenger.resolution.linkset import Linkset, resolve
+from linkavenger.resolution.linkset import Linkset
+from linkavenger.resolution.resolve import resolve
 from linkavenger.runs.folder import RunFolder
 from linkavenger.runs.run import Run
-from linkavenger.settings import Settings
+from linkavenger.scoring import score
+from linkavenger.settings import Cardinality, Settings
 from linkavenger.sources import Source, read
+
+TRY_AN_EMBEDDER = (
+    "The two sides share little text. If they are in different languages, add "
+    "--embedder sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+)
 
 
 def link(
@@ -32,27 +46,83 @@ def link(
     Each is the path of an RDF file or an `rdflib.Graph`. With `output`, the run is also written to
     that folder. `progress` is told each step's name and the share of it that is done.
     """
-    settings, started, step = settings or Settings(), datetime.now(UTC), Steps(progress)
-    folder = None if output is None else RunFolder(Path(output))
-    if folder:
-        folder.check({})
-    with step("reading source") as advance:
-        ours = read(source, advance)
-    with step("reading target") as advance:
-        theirs = read(target, advance)
-    origins = {"source": ours.origin, "target": theirs.origin}
-    if folder:
-        folder.check(origins)
-    # BLAS threads would fight the pool's, and their number could change the rounding.
-    with threadpool_limits(1, "blas"):
+    return _run({"source": source, "target": target}, _checked(settings), output, Steps(progress))
+
+
+def dedupe(
+    source: Source,
+    settings: Settings | None = None,
+    *,
+    output: str | PathLike[str] | None = None,
+    progress: Watcher = unwatched,
+) -> Linkset:
+    """Find the duplicates within one source: every pair of each cluster, once. Otherwise as `link`."""
+    settings = _checked(settings)
+    if settings.target_class or settings.cardinality not in ("auto", "n:m") or settings.voting != "evidence":
+        raise SettingsError("Deduplication takes no target_class, cardinality or voting strategy.")
+    return _run({"source": source}, settings, output, Steps(progress))
+
+
+def _run(
+    inputs: Mapping[str, Source], settings: Settings, output: str | PathLike[str] | None, step: Steps
+) -> Linkset:
+    started, folder = datetime.now(UTC), None if output is None else RunFolder(Path(output))
+    with folder.cache() if folder else nullcontext(dict[str, bytes]()) as cache:
+        models = None
+        if settings.llm:
+            from linkavenger.ensemble.models import Models  # most runs need no HTTP client
+
+            models = Models(settings, cache, step)
+        embedder = Embedder(settings.embedder) if settings.embedder else None
+        triples = {}
+        for side, source in inputs.items():
+            with step(f"reading {side}") as advance:
+                triples[side] = read(source, advance)
+        origins = {side: statements.origin for side, statements in triples.items()}
+        if folder:
+            folder.check(origins)
         with step("profiling"):
-            scope = choose(ours, theirs, settings)
+            scope = choose(triples["source"], triples.get("target", triples["source"]), settings)
             profiles = build_profiles(scope)
-        with step("blocking") as advance:
-            candidates = lexical_candidates(profiles, advance)
-        with step("matching") as advance:
-            linkset = resolve(profiles, match(profiles, candidates, advance), scope.notes)
+        blockers = _blockers(profiles, settings, embedder, cache, step)
+        stated = None if settings.cardinality == "auto" else Cardinality(settings.cardinality)
+        # BLAS threads would fight the pool's, and their number could change the rounding.
+        with threadpool_limits(1, "blas"):
+            scores = score(
+                profiles,
+                blockers,
+                stated if "target" in inputs else Cardinality.MANY_TO_MANY,
+                settings.top_k or 0,
+                step,
+            )
+        result = models.consult(profiles, scores) if models else Consultation.skipped(scores)
+    hints = [TRY_AN_EMBEDDER] if not embedder and shares_little_text(profiles) else []
+    linkset = resolve(profiles, result, settings, models.host if models else None, [*scope.notes, *hints])
     if folder:
         with step("writing"):
-            save(Run(linkset, profiles, origins, settings, started, datetime.now(UTC), step.seconds), folder)
+            save(
+                Run(linkset, scope, profiles, origins, settings, started, datetime.now(UTC), step.seconds),
+                folder,
+            )
     return linkset
+
+
+def _blockers(
+    profiles: Profiles, settings: Settings, embedder: Embedder | None, cache: Cache, step: Steps
+) -> list[Blocker]:
+    blockers: list[Blocker] = []
+    if settings.lexical or not (profiles.source and profiles.target):
+        with step("blocking"):
+            blockers.append(lexical_blocker(profiles))
+    if embedder and profiles.source and profiles.target:
+        with step("embedding") as advance:
+            blockers.append(dense_blocker(profiles, embedder, cache, advance))
+    return blockers
+
+
+def _checked(settings: object) -> Settings:
+    if not isinstance(settings, Settings | None):
+        raise TypeError(
+            f"settings must be a Settings, not {type(settings).__name__}. A run folder goes in output=."
+        )
+    return settings or Settings()

@@ -1,11 +1,13 @@
 """Time the steps of a run, and tell a watcher how far each has come."""
 
+import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import TypeAlias
 
+LOG = logging.getLogger("linkavenger")
 Watcher: TypeAlias = Callable[[str, float], None]
 """Told a step's name and the share of it that is done, from 0 to 1."""
 Advance: TypeAlias = Callable[[float], None]
@@ -22,6 +24,10 @@ class Steps:
     def __init__(self, watcher: Watcher) -> None:
         self.watcher = watcher
         self.seconds: dict[str, float] = {}
+
+    def tell(self, message: str) -> None:
+        """Say something that cannot wait for the summary, such as how long a step will take."""
+        LOG.info(message)
 
     @contextmanager
     def __call__(self, name: str) -> Iterator[Advance]:

@@ -1,10 +1,11 @@
 """Every choice that a user can make, under one name in flags, TOML files and Python."""
 
 import tomllib
+from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from linkavenger.errors import SettingsError
 
@@ -15,30 +16,96 @@ if TYPE_CHECKING:
 else:
     Names = Annotated[tuple[str, ...], BeforeValidator(lambda x: (x,) if isinstance(x, str) else x)]
 
+AVENGER = {
+    "embedder": "sentence-transformers/gtr-t5-base",
+    "lexical": False,
+    "refinement": "reciprocal",
+    "llm": ("llama3.1:8b", "mistral:7b", "orca2:7b"),
+    "judge": "qwen2.5:32b",
+    "voting": "hybrid",
+    "llm_budget": 1,
+}
+
+
+class Cardinality(StrEnum):
+    """How many matches an entity may have. `1:n` lets a source entity have several."""
+
+    ONE_TO_ONE = "1:1"
+    ONE_TO_MANY = "1:n"
+    MANY_TO_ONE = "n:1"
+    MANY_TO_MANY = "n:m"
+
 
 class Settings(BaseModel):
-    """How to link. The defaults are meant for any data.
+    """How to link. The defaults are meant for any data; `linkavenger link --help` explains each.
 
     >>> Settings(source_class="schema:Person").source_class
     ('schema:Person',)
+    >>> Settings(preset="avenger", voting="majority").refinement
+    'reciprocal'
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     source_class: Names = ()
-    """Link only the source's members of these classes: IRIs or prefixed names."""
     target_class: Names = ()
-    """The same for the target."""
     ignore: Names = ()
-    """Predicates to leave out, on both sides."""
+    cardinality: Literal["auto", "1:1", "1:n", "n:1", "n:m"] = "auto"
+    precision: float = Field(default=0.9, gt=0, lt=1)
+
+    embedder: str | None = None
+    lexical: bool = True
+    top_k: int | None = Field(default=None, ge=1, le=100)
+
+    llm: Names = ()
+    judge: str | None = None
+    llm_url: str | None = None
+    llm_budget: float = Field(default=0.12, ge=0, le=1)
+    llm_context: int = Field(default=4096, ge=1024)
+    llm_timeout: float = Field(default=300, gt=0)
+    llm_concurrency: int = Field(default=4, ge=1, le=256)
+
+    preset: Literal["avenger"] | None = None
+    refinement: Literal["model", "cosine", "compare", "reciprocal", "match", "hybrid"] = "model"
+    refiner: str | None = None
+    top_n: int = Field(default=4, ge=1, le=20)
+    serialization: Literal["schema-aware", "schema-agnostic", "summary"] = "schema-aware"
+    prompt: Literal["select", "explain", "confidence"] = "select"
+    few_shot: bool = False
+    voting: Literal["evidence", "majority", "weighted", "confidence", "aggregated", "judge", "hybrid"] = (
+        "evidence"
+    )
+    theta: float = Field(default=0.6, ge=0, le=1)
+    permutations: int = Field(default=3, ge=2, le=24)
 
     if not TYPE_CHECKING:
 
         def __init__(self, /, **values: Any) -> None:
             try:
-                super().__init__(**values)
+                super().__init__(**_completed(values))
             except ValidationError as error:
                 raise SettingsError(_explain(error)) from None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        judging = self.voting in ("judge", "hybrid")
+        faults = {
+            "Without lexical blocking, an embedder must be named.": not (self.lexical or self.embedder),
+            f"The voting strategy {self.voting} needs a judge.": judging and not self.judge,
+            f"The voting strategy {self.voting} has no judge.": self.judge
+            and not (judging or self.voting == "evidence"),
+            "Confidence voting needs the confidence prompt.": self.voting == "confidence" != self.prompt,
+            "A judge or a voting strategy needs at least one llm.": not self.llm
+            and (self.judge or self.voting != "evidence"),
+            "An llm is named twice.": len(set(self.llm)) < len(self.llm),
+            "llm_url is stored, so it may hold no password or query. Put the key in LINKAVENGER_LLM_KEY.": (
+                not {"@", "?"}.isdisjoint(self.llm_url or "")
+            ),
+        }
+        for message, found in faults.items():
+            if found:
+                raise SettingsError(message)
+        return self
 
     @classmethod
     def from_toml(cls, path: str | Path, **overrides: Any) -> Self:
@@ -50,9 +117,23 @@ class Settings(BaseModel):
         return cls(**{key.replace("-", "_"): value for key, value in table.items()} | overrides)
 
 
+def _completed(given: dict[str, Any]) -> dict[str, Any]:
+    """Add the defaults that depend on other settings."""
+    values = (AVENGER if given.get("preset") == "avenger" else {}) | given
+    if "judge" not in given and values.get("voting") not in ("evidence", "judge", "hybrid"):
+        values.pop("judge", None)
+    if values.get("judge"):
+        values.setdefault("prompt", "explain")
+    if values.get("voting") == "confidence":
+        values.setdefault("prompt", "confidence")
+    if values.get("refinement", "model") != "model":
+        values.setdefault("top_k", 10)
+    return values
+
+
 def _explain(error: ValidationError) -> str:
     first = error.errors()[0]
+    name, reason = first["loc"][0], first["msg"].replace("tuple", "list")
     if first["type"] == "extra_forbidden":
-        return f"There is no setting {first['loc'][0]}. The settings are {', '.join(Settings.model_fields)}."
-    reason = first["msg"].replace("tuple", "list")
-    return f"The setting {first['loc'][0]} cannot be {first['input']!r}. {reason}."
+        return f"There is no setting {name}. The settings are {', '.join(Settings.model_fields)}."
+    return f"The setting {name} cannot be {first['input']!r}. {reason}."

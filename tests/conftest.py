@@ -1,4 +1,7 @@
+import json
 import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -6,6 +9,9 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from linkavenger.cli import cli
+from linkavenger.runs.stored import StoredRun
+from tests.servers import ScriptedServer, free_port, wait_until
+from tests.support import records
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -32,3 +38,82 @@ def command(tmp_path, monkeypatch):
     """Run the command in an empty folder. A traceback fails the test."""
     monkeypatch.chdir(tmp_path)
     return lambda *words: CliRunner().invoke(cli, [str(word) for word in words], catch_exceptions=False)
+
+
+@pytest.fixture
+def server():
+    """A scripted model server."""
+    with ScriptedServer() as scripted:
+        yield scripted
+
+
+@pytest.fixture(scope="session")
+def embedder():
+    pytest.importorskip("sentence_transformers", reason="needs the extra `embed`")
+    return "sentence-transformers/all-MiniLM-L6-v2"
+
+
+@pytest.fixture(scope="session")
+def ollama(tmp_path_factory):
+    """The address of a real Ollama on loopback, which has SmolLM2-135M-Instruct as `smol`."""
+    hub = pytest.importorskip("huggingface_hub", reason="needs the extra `embed`")
+    if not shutil.which("ollama"):
+        pytest.skip("needs Ollama")
+    home = tmp_path_factory.mktemp("ollama")
+    hub.snapshot_download(
+        "HuggingFaceTB/SmolLM2-135M-Instruct",
+        allow_patterns=["*.json", "model.safetensors"],
+        local_dir=home / "smol",
+    )
+    (home / "Modelfile").write_text(f"FROM {home / 'smol'}")
+    address = f"127.0.0.1:{free_port()}"
+    environment = os.environ | {
+        "OLLAMA_HOST": address,
+        "OLLAMA_MODELS": str(home / "models"),
+        "OLLAMA_NO_CLOUD": "1",
+        "HOME": str(home),
+    }
+    with (
+        (home / "log").open("w") as log,
+        subprocess.Popen(["ollama", "serve"], env=environment, stdout=log, stderr=log) as process,
+    ):
+        try:
+            wait_until(lambda: "Listening on" in (home / "log").read_text())
+            subprocess.run(
+                ["ollama", "create", "smol", "-f", home / "Modelfile"],
+                env=environment,
+                check=True,
+                capture_output=True,
+            )
+            yield f"http://{address}"
+        finally:
+            process.terminate()
+
+
+QUERY = ["Saint Peter Church Hall"]
+# From the most like the query to the least.
+OPTIONS = ["Saint Peter Church North", "Saint Peter Chapel South", "Saint Paul Abbey East"]
+
+
+@pytest.fixture
+def ask(command, server):
+    """Link one entity from the command line, and give the chosen option's last word and probability."""
+
+    def run(*flags, ours=QUERY, theirs=OPTIONS, status=0):
+        for name, rows in (("a", ours), ("b", theirs)):
+            records(name, rows).serialize(f"{name}.nt", "nt", encoding="utf-8")
+        run.result = command(
+            "link", "a.nt", "b.nt", "-o", "run", "--llm-url", server.url, "--llm-budget", 1, *flags
+        )
+        assert run.result.exit_code == status, run.result.output
+        if not Path("run/run.json").exists():
+            return None
+        run.counts = json.loads(Path("run/run.json").read_text())["counts"]
+        run.tables = StoredRun.load(Path("run"), "pairs", "votes").tables
+        links = run.tables["pairs"].filter(outcome="linked")
+        return [
+            (str(theirs[int(t.rsplit("/", 1)[1])]).split()[-1], p)
+            for t, p in links["target", "probability"].rows()
+        ]
+
+    return run

@@ -45,7 +45,7 @@ def test_a_linkset_cannot_be_changed():
 
 def test_every_source_entity_has_one_outcome():
     linkset = link(records("a", ["Peru", "Congo", "Chad"]), records("b", ["Peru", "Congo", "Congo"]))
-    assert linkset.counts == {"linked": 1, "doubtful": 1, "no match": 1}
+    assert linkset.counts == {"linked": 1, "doubtful": 1, "error": 0, "no match": 1}
 
 
 def test_progress_reaches_the_end_of_every_step():

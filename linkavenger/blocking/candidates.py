@@ -1,26 +1,97 @@
-"""The pairs worth comparing."""
+"""The pairs worth comparing, from any number of blockers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
 
-from linkavenger.arrays import Floats
-from linkavenger.assignment import Pairs, best, place
+import numpy as np
 
+from linkavenger.arrays import Floats, Ints, Mask
+from linkavenger.assignment import Pairs, best, place, source_asks
+from linkavenger.profiles.profile import Profiles
+from linkavenger.progress import Advance, unwatched
+from linkavenger.settings import Cardinality
+
+FOUND, FOUND_IN_CLUSTERS = 12, 100  # results a query: recall against the cost of scoring them
 ALWAYS = 3  # places kept for every entity: the model learns from the runners-up
 AT_MOST = 8  # places kept for an entity with many close candidates: recall against time
 CLOSE = 0.5  # the share of the best similarity that makes a candidate close
+CLUSTERED = 0.3  # the least similarity of a close candidate where an entity may have any number
+
+
+class Blocker(Protocol):
+    """One way to find entities that are alike."""
+
+    by_words: bool
+    """Whether it sees only what the comparison of fields will see too."""
+
+    def search(self, from_source: bool, depth: int, advance: Advance, /) -> tuple[Ints, Ints]:
+        """Source ids and target ids: up to `depth` pairs for each entity of the side that asks."""
+
+    def similarity(self, pairs: Pairs, /) -> Floats:
+        """From 0 to 1, for any pairs."""
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """Pairs, with the similarity from 0 to 1 that blocking found."""
+    """Pairs, and how alike blocking found them."""
 
     pairs: Pairs
-    similarity: Floats
+    signals: Floats
+    """Blockers by pairs, from 0 to 1."""
+    beyond_words: Floats
+    """The strongest signal that does not rest on shared words."""
+
+    @cached_property
+    def similarity(self) -> Floats:
+        """The blockers together. One that sees nothing takes nothing from the others."""
+        return np.asarray(
+            self.signals[0] if len(self.signals) == 1 else 1 - np.prod(1 - 0.9 * self.signals, axis=0)
+        )
+
+    def __getitem__(self, chosen: Ints | Mask) -> "Candidates":
+        return Candidates(self.pairs[chosen], self.signals[:, chosen], self.beyond_words[chosen])
 
 
-def shortlist(pairs: Pairs, similarity: Floats) -> Candidates:
-    """Keep each entity's best pairs. Tied pairs stay or go together."""
-    asking, _ = pairs.ends
+def find_candidates(
+    profiles: Profiles,
+    blockers: Sequence[Blocker],
+    cardinality: Cardinality,
+    top_k: int = 0,
+    advance: Advance = unwatched,
+) -> Candidates:
+    """Pool what the blockers find, and keep each entity's best. Tied pairs stay or go together.
+
+    With `top_k`, both sides search, and every entity keeps at least so many pairs.
+    """
+    shape = len(profiles.source), len(profiles.target)
+    clusters = cardinality == Cardinality.MANY_TO_MANY
+    depth = max(top_k, FOUND_IN_CLUSTERS if clusters else FOUND)
+    ways = (True, False) if top_k else (source_asks(shape, cardinality),)
+    found = [blocker.search(way, depth, advance) for blocker in blockers for way in ways]
+    i, j = np.concatenate(found, axis=1).astype(np.int64)
+    if profiles.source is profiles.target:  # an entity is no match for itself, and a pair has no direction
+        i, j = np.r_[i[i != j], j[i != j]], np.r_[j[i != j], i[i != j]]
+    keys = np.sort(i * shape[1] + j)
+    apart = profiles.apart["source"].cast(int) * shape[1] + profiles.apart["target"]
+    i, j = np.divmod(keys[(np.diff(keys, prepend=-1) > 0) & ~np.isin(keys, apart)], max(shape[1], 1))
+    pairs = Pairs(i, j, shape, cardinality)
+    signals = np.array([blocker.similarity(pairs) for blocker in blockers])
+    pool = Candidates(pairs, signals, signals[[not b.by_words for b in blockers]].max(axis=0, initial=0))
+    keep = _shortlisted(pairs, pool.similarity)
+    for signal in signals if len(signals) > 1 else ():  # a weak signal may still be the only right one
+        keep |= (place(pairs.ends[0], signal) < ALWAYS - 1) & (signal > 0)
+    if top_k:
+        keep |= np.minimum(*(place(group, pool.similarity) for group in pairs.ends)) < top_k
+    return pool[keep]
+
+
+def _shortlisted(pairs: Pairs, similarity: Floats) -> Mask:
+    asking = pairs.ends[0]
+    close = similarity >= CLOSE * best(asking, similarity)
+    if not pairs.exclusive:
+        close = similarity >= CLUSTERED
+        return close | (place(asking, np.where(close, -1, similarity)) < ALWAYS)
     rank = place(asking, similarity)
-    keep = (rank < ALWAYS) | ((rank < AT_MOST) & (similarity >= CLOSE * best(asking, similarity)))
-    return Candidates(pairs[keep], similarity[keep])
+    return (rank < ALWAYS) | (close & (rank < AT_MOST))

@@ -5,35 +5,50 @@ import polars as pl
 import scipy.sparse as sp
 
 from linkavenger.arrays import Matrix, matrix, unit
-from linkavenger.assignment import Pairs
-from linkavenger.blocking.candidates import Candidates, shortlist
-from linkavenger.blocking.search import dot, search
+from linkavenger.blocking.search import SparseBlocker
 from linkavenger.parallel import spread
 from linkavenger.profiles.lexicon import Lexicon
 from linkavenger.profiles.profile import Profiles
 from linkavenger.profiles.words import distinct
-from linkavenger.progress import Advance, unwatched
 
 AFFIX = 4  # letters from each end of a word: one typing error seldom spoils both ends
-AFFIX_WEIGHT = 0.5
+PIECE_WEIGHT = 0.5
+SHARED = 0.45  # the weight of shared words under which the sides seem to be in different languages
+SMALL = 5000  # words on both sides up to which every three letters of each are affordable
 
 
-def lexical_candidates(profiles: Profiles, advance: Advance = unwatched) -> Candidates:
-    """Search the larger side for each entity of the smaller."""
-    terms = _with_affixes(profiles.lexicon)
-    a, b = spread(lambda side: unit(side.vectors @ terms), (profiles.source, profiles.target))
-    shape = a.shape[0], b.shape[0]
-    i, j = search(a, b, advance) if shape[0] <= shape[1] else search(b, a, advance)[::-1]
-    return shortlist(Pairs(i, j, shape), dot(a, b, i, j))
+def lexical_blocker(profiles: Profiles) -> SparseBlocker:
+    """The cosine of TF-IDF vectors over words and pieces of them."""
+    sides = profiles.source.vectors, profiles.target.vectors
+    terms = _with_pieces(profiles.lexicon, small=sides[0].nnz + sides[1].nnz <= SMALL)
+    source, target = spread(lambda vectors: unit(vectors @ terms), sides)
+    return SparseBlocker(source, target, by_words=True)
 
 
-def _with_affixes(lexicon: Lexicon) -> Matrix:
-    """Words by terms: each word itself, its start and its end, the last two at their own rarity."""
-    words, idf = lexicon.words, lexicon.idf
-    ids = np.flatnonzero((words.str.len_chars() > AFFIX) & ~words.str.starts_with("<"))
-    long = words.gather(ids)
-    affixes, columns = distinct(pl.concat([long.str.head(AFFIX) + ">", "<" + long.str.tail(AFFIX)]))
-    rows = np.tile(ids, 2)
+def shares_little_text(profiles: Profiles) -> bool:
+    """Whether most of what each side says is in words that the other never uses."""
+    a, b = (
+        np.bincount(s.vectors.indices, s.vectors.data**2, s.vectors.shape[1])
+        for s in (profiles.source, profiles.target)
+    )
+    return bool(a[b > 0].sum() < SHARED * a.sum() and b[a > 0].sum() < SHARED * b.sum())
+
+
+def _with_pieces(lexicon: Lexicon, small: bool) -> Matrix:
+    """Words by terms: each word itself, and its pieces at their own rarity."""
+    words, idf, word = lexicon.words, lexicon.idf, pl.col("word")
+    long = (
+        words.to_frame("word")
+        .with_row_index()
+        .filter(word.str.len_chars() > AFFIX, word.str.contains("^[^<]*[a-z][^>]*$"))
+    )
+    cuts = [word.str.head(AFFIX) + ">", "<" + word.str.tail(AFFIX)]
+    cuts += [pl.when(word.str.len_chars() >= k + 3).then(word.str.slice(k, 3)) for k in range(1, 12 * small)]
+    pieces = pl.concat(long.select("index", piece=cut) for cut in cuts).drop_nulls()
+    distinct_pieces, columns = distinct(pieces["piece"])
+    rows = pieces["index"].to_numpy()
     rarity = -np.log(np.minimum(np.bincount(columns, np.exp(-idf[rows])), 0.99))
-    ends = matrix(rows, columns, (len(words), len(affixes)), AFFIX_WEIGHT * rarity[columns] / idf[rows])
-    return sp.hstack([sp.eye_array(len(words), dtype=np.float32, format="csr"), ends], format="csr")
+    parts = matrix(
+        rows, columns, (len(words), len(distinct_pieces)), PIECE_WEIGHT * rarity[columns] / idf[rows]
+    )
+    return sp.hstack([sp.eye_array(len(words), dtype=np.float32, format="csr"), parts], format="csr")

@@ -1,19 +1,30 @@
 """The `linkavenger` command: parse, call the API, show. Heavy imports wait until a command runs."""
 
 import gc
+import logging
 import os
+import sys
 from typing import Any
 
 import click
 
 from linkavenger.cli.evaluate import evaluate
-from linkavenger.cli.link import link
+from linkavenger.cli.explain import explain
+from linkavenger.cli.link import dedupe, link
 from linkavenger.errors import LinkavengerError, SettingsError
+from linkavenger.progress import LOG
 from linkavenger.version import __version__
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(record.getMessage(), file=sys.stderr)  # looked up each time: progress bars replace it
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        LOG.handlers, LOG.propagate = [_Messages()], False
+        LOG.setLevel(logging.INFO)
         try:
             return super().invoke(ctx)
         except LinkavengerError as error:
@@ -22,7 +33,9 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, commands=[link, evaluate], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=_Commands,
+    commands=[link, dedupe, explain, evaluate],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="linkavenger")
 def cli() -> None:

@@ -3,11 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import polars as pl
-
-from linkavenger.errors import SourceError
-from linkavenger.evaluation.references import Pair, read_iris, read_links, undirected
-from linkavenger.runs.folder import LINKS, PAIRS, RunFolder
+from linkavenger.evaluation.references import Pair, read_iris, read_links, read_reference, undirected
+from linkavenger.runs.stored import StoredRun
 
 
 @dataclass(frozen=True)
@@ -23,8 +20,8 @@ class Measures:
     def of(cls, links: frozenset[Pair], reference: frozenset[Pair]) -> "Measures":
         """Count every link outside the reference as wrong."""
         right = len(links & reference)
-        f1 = 2 * right / (len(links) + len(reference))
-        return cls(right / max(len(links), 1), right / len(reference), f1, len(links) - right)
+        f1 = 2 * right / max(len(links) + len(reference), 1)
+        return cls(right / max(len(links), 1), right / max(len(reference), 1), f1, len(links) - right)
 
 
 @dataclass(frozen=True)
@@ -42,16 +39,11 @@ class Evaluation:
 
 def evaluate(run: Path, reference: Path, unmatched: Path | None = None) -> Evaluation:
     """Score a run folder or a file of links. `unmatched` lists entities known to have no match."""
-    truth, blocking_recall = read_links(reference), None
-    if not truth.same:
-        raise SourceError(
-            f"{reference} holds no links: no owl:sameAs or SKOS matches, Alignment cells or rows of two IRIs."
-        )
+    truth, blocking_recall = read_reference(reference), None
     if run.is_dir():
-        with RunFolder(run).reading():
-            links = read_links(run / LINKS).same
-            compared = undirected(pl.read_parquet(run / PAIRS, columns=["source", "target"]))
-        blocking_recall = len(compared & truth.same) / len(truth.same)
+        pairs = StoredRun.load(run, "pairs").tables["pairs"]
+        links = undirected(pairs.filter(outcome="linked").select("source", "target"))
+        blocking_recall = len(undirected(pairs.select("source", "target")) & truth.same) / len(truth.same)
     else:
         links = read_links(run).same
     known = {end for pair in truth.same for end in pair} | (read_iris(unmatched) if unmatched else set())

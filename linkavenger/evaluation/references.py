@@ -38,7 +38,10 @@ def read_links(path: Path) -> Judgements:
         if not path.stat().st_size:
             return Judgements(frozenset())
         if extension(path) in (".csv", ".tsv"):
-            return Judgements(undirected(_table(path)))
+            try:
+                return Judgements(undirected(_table(path)))
+            except csv.Error as error:
+                raise SourceError(f"{path} is not valid CSV: {error}") from error
         if extension(path) in (".rdf", ".xml", ".owl") and (cells := _alignment(path)):
             return Judgements(undirected(cells))
     statements = read_dump(path).frame.filter(~pl.col("literal"))
@@ -46,7 +49,17 @@ def read_links(path: Path) -> Judgements:
         undirected(statements.filter(pl.col("predicate").is_in(predicates)).select("subject", "object"))
         for predicates in (LINKING, [OWL + "differentFrom"])
     )
+    if not (same or different):
+        raise SourceError(f"{path} holds no links: it has no owl:sameAs or SKOS matches.")
     return Judgements(same, different)
+
+
+def read_reference(path: Path) -> Judgements:
+    """Read links to measure against, of which there must be some."""
+    truth = read_links(path)
+    if not truth.same:
+        raise SourceError(f"{path} holds no links to measure against.")
+    return truth
 
 
 def read_iris(path: Path) -> frozenset[str]:
@@ -83,6 +96,8 @@ def _table(path: Path) -> list[Pair]:
     pairs: list[Pair] = []
     rows = csv.reader(lines, delimiter=between[1] if between else ",", skipinitialspace=True)
     for row in rows:
+        if not pairs and all(re.fullmatch(r"[a-z]+:[A-Za-z]+", cell) for cell in row):
+            continue  # headings such as dc:source
         cells = [cell.strip() for cell in row if cell.strip()]
         ends = [found[1] for cell in cells[:2] if (found := IRI.fullmatch(cell))]
         if len(ends) == 2:

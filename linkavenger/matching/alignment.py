@@ -1,5 +1,6 @@
 """Find which fields of the two sides say the same thing."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,16 +8,17 @@ import polars as pl
 
 from linkavenger.arrays import Floats, Ints, Matrix, entry_rows, matrix, pattern, sizes, unit, with_data
 from linkavenger.assignment import Pairs
-from linkavenger.namespaces import local_name
 from linkavenger.profiles.kinds import Kind
 from linkavenger.profiles.lexicon import Lexicon
 from linkavenger.profiles.profile import Profile, Profiles
+from linkavenger.profiles.roles import Role
 
 FIELDS = 60  # the fullest fields of a side that may be aligned; the others still count as words
 ALIGNED = 16  # field pairs compared: each costs time and a dozen weights to learn
+FACT = 3  # words a value
 MIN_LIFT = 0.1
 MIN_SUPPORT = 8  # seeds that must have both fields, where there are many seeds
-SAME_NAME = 1.0  # seeds' worth of trust in two fields that are called the same
+SAME_ROLE = 1.0  # seeds' worth of trust in two fields of one known role
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,14 @@ class FieldPair:
     target: int
     lift: float
     """How much better they agree on likely matches than by chance, from 0 to 1."""
+    weight: float
+    """How distinctive their values are, from 0 to 1."""
+    is_key: bool
+    """Whether they hold identifiers."""
+    is_fact: bool
+    """Whether they hold one short fact, such as a date or a place, rather than a list or a measure."""
+    role: Role
+    """The role that both have, if any."""
 
 
 @dataclass(frozen=True)
@@ -53,27 +63,60 @@ def align(profiles: Profiles, seeds: Pairs) -> list[FieldPair]:
     kinds = ours["kind"].to_numpy()[:, None], theirs["kind"].to_numpy()
     for p, q in np.argwhere((kinds[0] == kinds[1]) & (kinds[0] != Kind.TEXT) & (support >= MIN_SUPPORT)):
         lift[p, q] = max(lift[p, q], _closeness(a.numbers[p], b.numbers[q]))
-    names = [np.array([local_name(path).lower() for path in side["path"]]) for side in (ours, theirs)]
-    trust = SAME_NAME * (names[0][:, None] == names[1])
-    doubt = min(5, n / 4)
-    strength = (lift * support + trust) / (support + trust + doubt) * (support >= min(MIN_SUPPORT, n / 4))
+    role = np.where(ours["role"].to_numpy()[:, None] == theirs["role"].to_numpy(), theirs["role"], Role.OTHER)
+    trust = SAME_ROLE * (role != Role.OTHER)
+    enough = (support >= min(MIN_SUPPORT, n / 4)) | (role == Role.IDENTITY)
+    strength = (lift * support + trust) / (support + trust + min(5, n / 4)) * enough
     found: list[FieldPair] = []
     for p, q in zip(
         *np.unravel_index(np.argsort(-strength, axis=None, kind="stable"), lift.shape), strict=True
     ):
         if strength[p, q] <= MIN_LIFT or len(found) == ALIGNED:
             break
-        pair = FieldPair(int(a.fields[p]), int(b.fields[q]), round(float(strength[p, q]), 3))
+        x, y = ours.row(int(p), named=True), theirs.row(int(q), named=True)
+        weight, is_key = (
+            min(x["weight"], y["weight"]),
+            role[p, q] == Role.IDENTITY or (x["is_key"] and y["is_key"]),
+        )
+        is_fact = is_key or (
+            Kind.NUMBER not in (x["kind"], y["kind"]) and max(x["length"], y["length"]) <= FACT
+        )
+        pair = FieldPair(
+            int(a.fields[p]),
+            int(b.fields[q]),
+            round(float(strength[p, q]), 3),
+            weight,
+            is_key,
+            is_fact,
+            Role(role[p, q]),
+        )
         if all(f.source != pair.source for f in found) or all(f.target != pair.target for f in found):
             found.append(pair)
     return found
+
+
+def beyond_the_best(aligned: Sequence[FieldPair], agreement: Floats) -> Floats:
+    """How much each pair agrees on, less its best field: the evidence beyond an equal name.
+
+    Fields count by how distinctive they are. Field pairs that share a field count once.
+    """
+    facts: dict[int, Floats] = {-1: np.zeros(agreement.shape[1])}
+    for fields, row in zip(aligned, agreement, strict=True):
+        fact = next(
+            k for k, f in enumerate(aligned) if f.source == fields.source or f.target == fields.target
+        )
+        facts[fact] = np.fmax(facts.get(fact, 0), fields.weight * row)
+    support = np.array(list(facts.values()))
+    return np.asarray(support.sum(axis=0) - support.max(axis=0))
 
 
 def _cells(side: Profile, entities: Ints, lexicon: Lexicon) -> _Cells:
     n = len(entities)
     values = pl.DataFrame({"entity": entities}, {"entity": pl.UInt32}).with_row_index("seed")
     values = values.join(side.values, on="entity").sort("field", "seed", "text_id")
-    fullness = np.bincount(values.unique(["field", "seed"])["field"])
+    role = side.fields["role"].to_numpy()
+    fullness = np.bincount(values.unique(["field", "seed"])["field"], minlength=len(role))
+    fullness = (fullness + n * (role == Role.IDENTITY)) * (role != Role.CLASS)
     fields = np.sort(np.argsort(-fullness, kind="stable")[: min(FIELDS, np.count_nonzero(fullness))])
     values = values.filter(pl.col("field").is_in(fields.tolist()))
     cell = np.searchsorted(fields, values["field"]) * n + values["seed"].to_numpy()

@@ -63,13 +63,13 @@ class _Comparer:
             if kind != Kind.TEXT and kind == target.fields["kind"][fields.target]:
                 self.comparators.append(QuantityComparator(a, b, kind, lexicon))
             else:
-                self.comparators.append(TextComparator(a, b, lexicon, spelling))
+                self.comparators.append(TextComparator(a, b, lexicon, spelling, fields.is_key))
 
     def __call__(self, pairs: Pairs) -> Evidence:
         x, y = self.bags[0][pairs.source], self.bags[1][pairs.target]
         common = x.multiply(y)
         information = common @ self.idf
-        covered = information / (x @ self.idf), information / (y @ self.idf)
+        covered = ratio(information, x @ self.idf), ratio(information, y @ self.idf)
         rarest = group_max(entry_rows(common), self.idf[common.indices], len(pairs), 0) / self.idf.max(
             initial=1
         )

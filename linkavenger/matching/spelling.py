@@ -9,8 +9,9 @@ from linkavenger.arrays import Floats, Ints
 
 LETTERS = 14  # of a word, for the quick test
 CODE = 4  # characters from which a word with a digit is a code rather than a count
-ABBREVIATION, PART_OF_CODE, RUN_OF_INITIALS = 0.7, 0.8, 0.3  # credit for each way to be alike
+ABBREVIATION, PART_OF_CODE, RUN_OF_INITIALS = 0.75, 0.8, 0.3  # credit for each way to be alike
 MISTYPED_WORD, MISTYPED_CODE = 0.6, 0.7  # the least similarity that earns credit
+ROMAN = "x{0,3}(?:i{2,3}|i[vx]|vi{1,3})|x{1,3}[ivx]"  # of two letters or more: one may be an initial
 NEIGHBOURING_CODE = 0.4  # a code that is one digit off is more often another thing than a slip
 
 
@@ -22,7 +23,9 @@ class Spelling:
         self.length = words.str.len_chars().to_numpy().astype(np.int32)
         self.has_digit = words.str.contains(r"\d").to_numpy()
         self.is_code = self.has_digit & (self.length >= CODE)
-        exact_only = words.str.contains(rf"^[\d.]{{1,{CODE}}}$|[^a-z0-9.]").to_numpy()
+        numeral = words.str.contains(rf"^(?:[\d.]{{1,{CODE}}}|{ROMAN})$").to_numpy()
+        self.counts = self.has_digit | numeral | (words == "i").to_numpy()
+        exact_only = numeral | words.str.contains("[^a-z0-9.]").to_numpy()
         padded = (" " + words.str.head(LETTERS) + " ").str.pad_end(LETTERS + 2, "\0").str.join().item()
         letters = np.frombuffer(padded.encode("ascii", "replace"), np.uint8).reshape(-1, LETTERS + 2)
         self.initial = np.where(self.has_digit | exact_only, 0, letters[:, 1])

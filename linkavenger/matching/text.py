@@ -24,13 +24,16 @@ from linkavenger.profiles.lexicon import Lexicon
 PROSE = 25  # words a value from which only exact words count: near ones cost much and say little
 WORDS_CROSSED = 30  # unmatched words a side that are tried against each other
 LETTERS_COMPARED = 200
+ODD_WORDS, ODD_NUMBERS = 0.55, 0.8  # the conflict where both values have one that the other lacks
+UNLIKE = 0.35  # the coverage under which two values only share a word by chance
 CODED = 0.02  # codes a value from which a field's codes get features of their own
 
 
 class TextComparator:
     """Words count in any order, and values as a set."""
 
-    def __init__(self, a: Column, b: Column, lexicon: Lexicon, spelling: Spelling) -> None:
+    def __init__(self, a: Column, b: Column, lexicon: Lexicon, spelling: Spelling, is_key: bool) -> None:
+        self.is_key = is_key
         self.a, self.b, self.lexicon, self.spelling = a, b, lexicon, spelling
         self.prose = max(a.length, b.length) >= PROSE
         self.weights = [lexicon.idf, np.ones_like(lexicon.idf)]
@@ -45,7 +48,8 @@ class TextComparator:
         x, y = self.a.words[pairs.source], self.b.words[pairs.target]
         both = x.multiply(y)
         # A word found anywhere in the other entity counts: a brand is often only in the title.
-        credit_x, credit_y = ((z + z.multiply(common)).data - 1 for z in (x, y))
+        anywhere = common.maximum(both)
+        credit_x, credit_y = ((z + z.multiply(anywhere)).data - 1 for z in (x, y))
         features: list[Floats] = []
         if not self.prose:
             self._credit_near_words(x, y, both, credit_x, credit_y)
@@ -63,9 +67,16 @@ class TextComparator:
         same = np.sqrt(sizes(ours.multiply(theirs)) / np.minimum(sizes(ours), sizes(theirs)))
         least, most = features[:2]
         features += [same, np.log1p(both @ self.lexicon.idf) / 4]
-        return Comparison(
-            np.maximum((least + most) / 2, same), (1 - most) * (same == 0) * (not self.prose), features
-        )
+        if self.is_key:
+            return Comparison(np.sign(same), (same == 0) * np.where(most > 0.5, 0.5, 1.0), features)
+        # "Henry VII" and "Henry VIII" share most of their words, but each has one that the other denies.
+        odd = [
+            row_sums(z, (credit < 0.5) * (1 + 1000 * self.spelling.counts[z.indices]))
+            for z, credit in ((x, credit_x), (y, credit_y))
+        ]
+        denial = np.select([np.minimum(*odd) > 1000, np.minimum(*odd) > 0], [ODD_NUMBERS, ODD_WORDS])
+        conflict = np.where(most < UNLIKE, 1, np.maximum(1 - most, denial)) * (same == 0) * (not self.prose)
+        return Comparison(np.maximum((least + most) / 2, same), conflict, features)
 
     def _credit_near_words(
         self, x: Matrix, y: Matrix, both: Matrix, credit_x: Floats, credit_y: Floats

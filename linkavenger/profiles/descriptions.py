@@ -1,23 +1,21 @@
 """Gather what a source says about each of its entities."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from urllib.parse import unquote
 
 import polars as pl
 
-from linkavenger.namespaces import TYPE, local_name, shorten
+from linkavenger.namespaces import RDF, TYPE, local_name, shorten
+from linkavenger.profiles.names import endings, labels, wordlike
 from linkavenger.profiles.scope import Selection
 from linkavenger.sources.triples import BLANK, Triples
 
 HOPS = 4  # reaches a date in an event-style model; each more hop adds time and distant noise
 PRIVATE = 3  # a node that more statements point at is a thing of its own, known by its label
-NAMING = (  # local names of predicates that name their subject, best first
-    *("preflabel", "authoritativelabel", "label", "name", "title", "maintitle", "heading"),
-    *("literalform", "preferred", "fullname"),
-)
+REACHED = 50  # nodes by one path above which they say little about the entity, and cost much
+ECHO = 0.9  # the share of repeated values from which a longer path adds nothing
+OWN_NAME, OWN_IRI = "IRI-name", "IRI"  # the fields that hold what an entity's own IRI says
 
-ENTITY, NODE, PATH, TEXT = pl.col("entity"), pl.col("node"), pl.col("path"), pl.col("text")
+ENTITY, NODE, NEXT, PATH, TEXT = (pl.col(name) for name in ("entity", "node", "next", "path", "text"))
 PREDICATE, OBJECT, LITERAL = pl.col("predicate"), pl.col("object"), pl.col("literal")
 
 
@@ -27,105 +25,137 @@ class Descriptions:
 
     entities: pl.DataFrame
     """iri, label."""
-    fields: pl.DataFrame
-    """path (predicate IRIs with spaces between) and name (the same for people)."""
     values: pl.DataFrame
-    """entity, field, text, and iri where the value is a reference. Sorted."""
+    """entity, path, text, and iri where the value is a reference.
+
+    A path is predicate IRIs with spaces between, and `^` before one that is followed backwards.
+    """
     edges: pl.DataFrame
     """entity, neighbour."""
 
 
 def describe(selection: Selection) -> Descriptions:
     """Describe entities by their statements, and by those of the nodes that belong to them."""
-    triples, iris = selection.triples, selection.iris
-    others = triples.frame["subject"].unique()
+    frame, iris = selection.triples.frame, selection.iris
+    others = frame["subject"].unique()
     nodes = (
         pl.concat([iris, others.filter(~others.is_in(iris.implode()))])
         .to_frame("subject")
         .with_row_index("node")
     )
-    statements = triples.frame.join(nodes, on="subject").drop("subject")
-    labels = _labels(statements)
-    literals = statements.filter(LITERAL).select(NODE, PREDICATE, text=OBJECT, iri=pl.lit(None, pl.String))
+    statements = frame.join(nodes, on="subject").drop("subject")
+    literals = statements.filter(LITERAL).with_columns(next=pl.lit(None, pl.UInt32))
     references = (
         statements.filter(~LITERAL)
-        .select(NODE, PREDICATE, OBJECT)
         .unique()
         .join(nodes.select(object="subject", next=NODE), on="object", how="left")
     )
-    named = _named(references.filter(~OBJECT.str.starts_with(BLANK)), labels)
-    values, edges = _walk(pl.concat([literals, named]), references, len(iris))
-    paths = values["path"].unique().sort()
-    values = (
-        values.select(
-            ENTITY, field=PATH.cast(pl.Enum(paths)).to_physical().cast(pl.UInt32), text=TEXT, iri="iri"
-        )
-        .sort(pl.all())
-        .unique(maintain_order=True)
+    named = labels(pl.concat([literals, references]))
+    own = pl.concat(
+        [
+            literals.select(NODE, PREDICATE, text=OBJECT, iri=pl.lit(None, pl.String)),
+            _as_values(references.filter(~OBJECT.str.starts_with(BLANK)), named),
+        ]
     )
-    names = [_field_name(path.split(" "), triples) for path in paths]
-    entities = nodes.head(len(iris)).join(labels, on="node", how="left", maintain_order="left")
-    return Descriptions(
-        entities.select(iri="subject", label="label"),
-        pl.DataFrame({"path": paths, "name": names}, {"path": str, "name": str}),
-        values,
-        edges,
-    )
+    own, references = _flatten_lists(own, references.filter(PREDICATE != TYPE).drop_nulls("next"))
+    values, edges = _walk(own, _steps(references, literals["node"], len(iris)), len(iris))
+    entities = nodes.head(len(iris)).join(named, on="node", how="left", maintain_order="left")
+    nameless = entities.filter(pl.col("label").is_null())
+    names = nameless.select(
+        entity=NODE, text=wordlike(nameless["subject"]), iri=pl.lit(None, pl.String)
+    ).drop_nulls("text")
+    cited = entities.filter(pl.col("subject").is_in(selection.cited.implode()))
+    keys = cited.select(entity=NODE, text=endings(cited["subject"]), iri="subject")
+    from_iris = pl.concat(
+        [names.with_columns(path=pl.lit(OWN_NAME)), keys.with_columns(path=pl.lit(OWN_IRI))]
+    ).select(values.columns)
+    label = entities["label"].clone().scatter(names["entity"], names["text"])
+    return Descriptions(entities.select(iri="subject", label=label), pl.concat([values, from_iris]), edges)
 
 
-def _field_name(path: Sequence[str], triples: Triples) -> str:
+def field_name(path: str, triples: Triples) -> str:
     """A field as people see it: `schema:birthPlace/schema:name`."""
-    short = [shorten(predicate, triples.origin.prefixes) for predicate in path]
-    return "/".join(local_name(p) if s == p else s for p, s in zip(path, short, strict=True))
+    steps = []
+    for step in path.split(" "):
+        predicate = step.removeprefix("^")
+        short = shorten(predicate, triples.origin.prefixes)
+        steps.append("^" * (step != predicate) + (local_name(predicate) if short == predicate else short))
+    return "/".join(steps)
 
 
-def _labels(statements: pl.DataFrame) -> pl.DataFrame:
-    """One label for each node that has a naming predicate, English or untagged if there is one."""
-    ranks = {
-        predicate: rank
-        for predicate in statements["predicate"].unique()
-        for rank, start in reversed(list(enumerate(NAMING)))
-        if local_name(predicate).lower().startswith(start)
-    }
-    foreign = ~pl.col("language").str.contains("^(en|mul)(-|$)").fill_null(True)
-    return (
-        statements.filter(LITERAL, PREDICATE.is_in(list(ranks)))
-        .sort(NODE, PREDICATE.replace_strict(ranks, return_dtype=pl.Int8), foreign, OBJECT)
-        .filter(NODE.is_first_distinct())
-        .select(NODE, label=OBJECT)
-    )
-
-
-def _named(references: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
-    """References as values: the text of one is its label, or else the end of its IRI."""
+def _as_values(references: pl.DataFrame, named: pl.DataFrame) -> pl.DataFrame:
+    """The text of a reference is its label, or else the end of its IRI."""
     names = (
-        references.select("object", "next").unique().join(labels, left_on="next", right_on="node", how="left")
+        references.select("object", "next").unique().join(named, left_on="next", right_on="node", how="left")
     )
-    ending = OBJECT.str.strip_chars_end("/#").str.extract("[^/#]*$", 0)
-    escaped = names.select(ending.filter(ending.str.contains("%")).unique()).to_series()
-    readable = ending.replace({text: unquote(text) for text in escaped})
     # The serial number or hash of a node that the source itself describes says nothing about it.
-    opaque = pl.col("next").is_not_null() & readable.str.contains(r"\d")
-    names = names.select(
-        OBJECT, text=pl.coalesce("label", pl.when(opaque).then(pl.lit("")).otherwise(readable))
-    )
+    ending = pl.when(NEXT.is_null()).then(endings(names["object"])).otherwise(wordlike(names["object"]))
+    names = names.select(OBJECT, text=pl.coalesce("label", ending, pl.lit("")))
     return references.join(names, on="object").select(NODE, PREDICATE, TEXT, iri=OBJECT)
 
 
-def _walk(own: pl.DataFrame, references: pl.DataFrame, size: int) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Follow references to nodes that are part of an entity, and stop at other entities."""
-    following = pl.col("next")
+def _flatten_lists(own: pl.DataFrame, references: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Make the members of an RDF list, such as a list of authors, values of whatever has the list."""
+    rest = references.filter(PREDICATE == RDF + "rest").select(cell=NODE, after=NEXT)
+    heads = own.filter(PREDICATE == RDF + "rest")["node"].append(rest["cell"]).implode()
+    cells = [
+        references.filter(NEXT.is_in(heads), PREDICATE != RDF + "rest").select(NODE, PREDICATE, cell=NEXT)
+    ]
+    if cells[0].is_empty():
+        return own, references
+    while len(cells[-1]) and len(cells) < REACHED:
+        cells.append(cells[-1].join(rest, on="cell").select(NODE, PREDICATE, cell="after").unique())
+
+    def lifted(frame: pl.DataFrame) -> pl.DataFrame:
+        members = frame.filter(PREDICATE == RDF + "first").drop("predicate").rename({"node": "cell"})
+        members = pl.concat(cells).join(members, on="cell").select(frame.columns)
+        return pl.concat([frame.filter(~NODE.is_in(heads)), members])
+
+    return lifted(own), lifted(references)
+
+
+def _steps(references: pl.DataFrame, with_text: pl.Series, size: int) -> pl.DataFrame:
+    """The edges to follow, either way. A step is `onward` if its end is part of what it starts from."""
     private = pl.len().over("next") <= PRIVATE
-    steps = references.filter(following.is_not_null(), PREDICATE != TYPE).filter(
-        (following < size) | OBJECT.str.starts_with(BLANK) | private
-    )
+    forward = references.select(NODE, PREDICATE, NEXT, part=private | OBJECT.str.starts_with(BLANK))
+    # Backwards, an event or a statement node points at a few entities; a list of them points at many.
+    few = (pl.len().over("next", "predicate") <= PRIVATE) & (pl.len().over("node", "predicate") <= PRIVATE)
+    backward = references.select(node=NEXT, predicate="^" + PREDICATE, next=NODE, part=few)
+    mute = ~NEXT.is_in(with_text.unique().implode())  # an entity with no text of its own only joins others
+    steps = pl.concat([forward, backward]).with_columns(onward=pl.col("part") & ((size <= NEXT) | mute))
+    return steps.filter(pl.col("onward") | (size > NEXT)).drop("part")
+
+
+def _walk(own: pl.DataFrame, steps: pl.DataFrame, size: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Each node is reached by its shortest paths only, so a walk never turns back."""
     values = [own.filter(size > NODE).select(entity=NODE, path=PREDICATE, text=TEXT, iri="iri")]
-    reached = steps.filter(size > NODE).select(entity=NODE, path=PREDICATE, node=following)
+    reached = steps.filter(size > NODE).select(entity=NODE, path=PREDICATE, node=NEXT, onward="onward")
+    seen = reached.select(ENTITY, node=ENTITY).unique()
     edges = []
     longer = pl.concat_str(PATH, PREDICATE, separator=" ")
-    for _ in range(HOPS - 1):
-        edges.append(reached.filter(size > NODE, NODE != ENTITY).select(ENTITY, neighbour=NODE))
-        reached = reached.filter(size <= NODE)
-        values.append(reached.join(own, on="node").select(ENTITY, longer, TEXT, "iri"))
-        reached = reached.join(steps, on="node").select(ENTITY, longer, node=following).unique()
-    return pl.concat(values), pl.concat(edges).unique().sort(pl.all())
+    for hop in range(1, HOPS):
+        reached = reached.join(seen, on=["entity", "node"], how="anti")
+        edges.append(reached.filter(size > NODE).select(ENTITY, neighbour=NODE))
+        seen = pl.concat([seen, reached.select(ENTITY, NODE)])
+        reached = reached.filter("onward", pl.len().over("entity", "path") <= REACHED).drop("onward")
+        # A nameless reference back to the entity, and the class of a mere joint, say nothing.
+        found = reached.join(own.filter(TEXT != "", PREDICATE != TYPE), on="node")
+        values.append(found.select(ENTITY, longer, TEXT, "iri"))
+        if hop + 1 < HOPS:
+            nearby = steps.filter(pl.len().over("node", "predicate") <= REACHED)
+            reached = (
+                reached.join(nearby, on="node").select(ENTITY, longer, node=NEXT, onward="onward").unique()
+            )
+    return _without_echoes(pl.concat(values)), pl.concat(edges).unique().sort(pl.all())
+
+
+def _without_echoes(values: pl.DataFrame) -> pl.DataFrame:
+    """Drop the longer paths that only lead to what a shorter one has given."""
+    paths = values.select(PATH.unique()).sort(PATH.str.count_matches(" "), PATH).with_row_index("rank")
+    if not paths["path"].str.contains(" ").any():
+        return values
+    ranked = values.join(paths, on="path").with_columns(
+        echo=pl.col("rank") > pl.col("rank").min().over("entity", "text")
+    )
+    kept = ranked.filter(~PATH.str.contains(" ") | (pl.col("echo").mean().over("rank") < ECHO))
+    return kept.select(values.columns)

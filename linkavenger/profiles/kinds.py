@@ -1,4 +1,4 @@
-"""Tell which fields hold numbers or dates, and read their values.
+"""Tell which fields hold numbers, dates or places, and read their values.
 
 The kind comes from the lexical forms, not from datatypes: real data leaves those out or gets them
 wrong, and stores rewrite them.
@@ -8,10 +8,17 @@ from enum import StrEnum
 
 import polars as pl
 
+from linkavenger.profiles.identifiers import respelled
+from linkavenger.profiles.places import cells, read_points
+
 MAJORITY = 0.8  # the share of a field's values that must parse; the rest count as missing
-NUMBER = r"^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?$"
-DATE = r"^(?<year>-?\d{4})(?:-(?<month>\d\d)(?:-(?<day>\d\d)(?:[T ]\d\d:.*)?)?)?(?:Z|[+-]\d\d:\d\d)?$"
-MONTH, DAY = 31, 1
+NUMBER = r"^[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,2})?$"
+DATE = (
+    r"^(?<year>-?[0-9]{4})(?:-(?<month>[0-9]{2})(?:-(?<day>[0-9]{2})(?:[T ][0-9]{2}:.*)?)?)?"
+    r"(?:Z|[+-][0-9]{2}:[0-9]{2})?$"
+)
+CATALOGUED_YEAR = r"^(?:\[|c|ca\. ?|©|\()*([0-9]{4})[\]).,?;]*$"  # [1923], c1923., 1923?
+MONTH = 31
 YEAR = 12 * MONTH  # dates become days on a calendar of equal months, which suits any year
 
 
@@ -21,53 +28,76 @@ class Kind(StrEnum):
     TEXT = "text"
     NUMBER = "number"
     DATE = "date"
+    POINT = "point"
 
 
 def typed(values: pl.DataFrame) -> pl.DataFrame:
-    """Add kind, low and high (the interval that a number or date covers), and canonical text."""
-    text, number = pl.col("text"), pl.col("number")
-    year, month, day = pl.col("year"), pl.col("month"), pl.col("day")
-    short = pl.when(text.str.len_bytes() <= 40).then(text.str.strip_chars())
-    numeric = pl.when(short.str.contains(r"^[+-]?[\d.]")).then(short)
-    parsed = (
-        values.lazy()
-        .with_columns(numeric=numeric)
-        .with_columns(
-            pl.col("numeric").str.extract_groups(DATE).struct.unnest().cast(pl.Int32, strict=False),
-            number=pl.when(pl.col("numeric").str.contains(NUMBER))
-            .then("numeric")
-            .cast(pl.Float64, strict=False),
-        )
+    """Add kind, canonical text, and low and high.
+
+    These two bound a number or a date. For a point they are its latitude and longitude.
+    """
+    values = values.with_columns(canonical=respelled(values)).with_row_index()
+    canonical = pl.col("canonical")
+    numeric = canonical.str.contains(r"(?i)^\s*(?:[\[(+©c-]|ca\. ?)*[0-9.]|point\s*\(") & (
+        canonical.str.len_bytes() < 120
+    )
+    fields = values.group_by("field").agg(numeric.mean().alias("share"), size=pl.len())
+    hopeful = values.filter(numeric).join(fields.filter(pl.col("share") >= MAJORITY), on="field")
+    parsed = _parse(hopeful).filter(pl.col("kind").is_not_null())
+    kinds = parsed.select("field", "kind").unique()
+    return (
+        values.join(kinds, on="field", how="left", maintain_order="left")
+        .join(parsed.drop("field", "kind"), on="index", how="left", maintain_order="left")
+        .with_columns(pl.col("kind").fill_null(Kind.TEXT.value), canonical=pl.coalesce("form", canonical))
+        .drop("index", "form")
+    )
+
+
+def _parse(values: pl.DataFrame) -> pl.DataFrame:
+    text = pl.col("canonical").str.strip_chars()
+    year, month, day, number, north, east = map(pl.col, ("year", "month", "day", "number", "north", "east"))
+    latitude, longitude = read_points(text)
+    parts = values.lazy().with_columns(
+        text.str.replace(CATALOGUED_YEAR, "$1")
+        .str.extract_groups(DATE)
+        .struct.unnest()
+        .cast(pl.Int32, strict=False),
+        number=pl.when(text.str.contains(NUMBER)).then(text).cast(pl.Float64, strict=False),
+        north=latitude,
+        east=longitude,
+    )
+    readable = {
+        Kind.DATE: year.is_not_null() & (month.is_not_null() | (year <= 2100)),
+        Kind.NUMBER: number.is_not_null(),
+        Kind.POINT: north.is_not_null(),
+    }
+    kind = pl.coalesce(
+        pl.when(test.sum().over("field") >= MAJORITY * pl.col("size")).then(pl.lit(name.value))
+        for name, test in readable.items()
     )
     # A field in which nearly every date is 1 January holds years, padded to fit xsd:date.
-    padded = ((month == 1) & (day == 1)).mean().over("field") >= MAJORITY
-    dated = year.is_not_null() & (month.is_not_null() | (year <= 2100))
-    kind = (
-        pl.when(dated.mean().over("field") >= MAJORITY)
-        .then(pl.lit(Kind.DATE.value))
-        .when(number.is_not_null().mean().over("field") >= MAJORITY)
-        .then(pl.lit(Kind.NUMBER.value))
-        .otherwise(pl.lit(Kind.TEXT.value))
-    )
-    is_date, is_number = pl.col("kind") == Kind.DATE, pl.col("kind") == Kind.NUMBER
+    new_year = (month == 1) & (day == 1)
+    padded = new_year & (new_year.mean().over("field") >= MAJORITY)
     start = year * YEAR + (month.fill_null(1) - 1) * MONTH + day.fill_null(1) - 1
-    length = pl.when(day.is_not_null()).then(DAY).when(month.is_not_null()).then(MONTH).otherwise(YEAR)
-    full_date = pl.when(day.is_not_null()).then(year * 10_000 + month * 100 + day)
-    return (
-        parsed.with_columns(
-            pl.when(~(padded & (month == 1) & (day == 1))).then(pl.col("month", "day")),
-            kind=kind.cast(pl.Enum(Kind)),
+    length = pl.when(day.is_not_null()).then(1).when(month.is_not_null()).then(MONTH).otherwise(YEAR)
+    date_words = pl.concat_str(year, year * 10_000 + month * 100 + day, separator=" ", ignore_nulls=True)
+    number_word = pl.when(number.abs() < 1e15).then(number.cast(pl.String).str.strip_suffix(".0"))
+
+    def by_kind(*choices: pl.Expr) -> pl.Expr:
+        return pl.coalesce(
+            pl.when(pl.col("kind") == name).then(choice)
+            for name, choice in zip(readable, choices, strict=True)
         )
+
+    return (
+        parts.with_columns(pl.when(~padded).then(pl.col("month", "day")), kind=kind.cast(pl.Enum(Kind)))
         .select(
-            *values.columns,
+            "index",
+            "field",
             "kind",
-            low=pl.when(is_date).then(start).when(is_number).then(number),
-            high=pl.when(is_date).then(start + length - 1).when(is_number).then(number),
-            canonical=pl.when(is_date & year.is_not_null())
-            .then(pl.concat_str(year, full_date, separator=" ", ignore_nulls=True))
-            .when(is_number & (number.abs() < 1e15))
-            .then(number.cast(pl.String).str.strip_suffix(".0"))
-            .otherwise(text),
+            low=by_kind(start, number, north),
+            high=by_kind(start + length - 1, number, east),
+            form=by_kind(pl.when(year.is_not_null()).then(date_words), number_word, cells(north, east)),
         )
         .collect()
     )

@@ -7,26 +7,32 @@ import polars as pl
 
 from linkavenger.arrays import Ints, Matrix, matrix, sizes, unit, with_data
 from linkavenger.parallel import spread
-from linkavenger.profiles.descriptions import Descriptions, describe
+from linkavenger.profiles.descriptions import Descriptions, describe, field_name
+from linkavenger.profiles.identifiers import counters
 from linkavenger.profiles.kinds import typed
 from linkavenger.profiles.lexicon import Lexicon, build_lexicon
-from linkavenger.profiles.scope import Scope
+from linkavenger.profiles.places import join_coordinates
+from linkavenger.profiles.roles import Role, role_of
+from linkavenger.profiles.scope import Scope, Selection
 
 SHORT = 10  # words in a value above which its field counts less: long text is mostly filler
 NORM_POWER = 0.75  # under 1, so that a value with more to say weighs a little more
+NAME_WEIGHT = 1.3
+REFERENCE_WEIGHT = 0.6  # a neighbour's name says less about an entity than its own does
 
 
 @dataclass(frozen=True)
 class Profile:
-    """One side: its `Descriptions`, with more columns, and a vector for each entity."""
+    """One side: its entities, their typed values, and a vector for each."""
 
     entities: pl.DataFrame
-    """iri, label. An entity with no naming field is labelled by its most telling value."""
+    """iri, label. An entity with no name is labelled by its most telling value."""
     fields: pl.DataFrame
-    """path, name, kind, filled (entities), distinctness, length (words a value), weight."""
+    """path, name, sparql, kind, filled, distinctness, length (words a value), is_key, role, weight."""
     values: pl.DataFrame
-    """entity, field, text, iri, low, high, text_id."""
+    """entity, field, text, iri, low, high, text_id. Sorted."""
     edges: pl.DataFrame
+    """entity, neighbour."""
     vectors: Matrix
     """Entities by words: TF-IDF, of length one."""
 
@@ -36,25 +42,54 @@ class Profile:
 
 @dataclass(frozen=True)
 class Profiles:
-    """The two sides, and the lexicon in which their values compare."""
+    """The two sides, and the lexicon in which their values compare. To dedupe, they are one object."""
 
     source: Profile
     target: Profile
     lexicon: Lexicon
+    apart: pl.DataFrame
+    """source, target: ids of the pairs that a source declares to be different."""
+
+
+@dataclass(frozen=True)
+class _Typed:
+    described: Descriptions
+    fields: pl.DataFrame
+    values: pl.DataFrame
 
 
 def build_profiles(scope: Scope) -> Profiles:
     """Type and split every value, and weigh short fields with many distinct values most."""
-    source, target = spread(describe, (scope.source, scope.target))
-    ours, theirs = spread(typed, (source.values, target.values))
-    lexicon, ids = build_lexicon(ours, theirs, len(source.entities) + len(target.entities))
-    sides = (source, ours, ids[: len(ours)]), (target, theirs, ids[len(ours) :])
-    a, b = spread(lambda side: _profile(*side, lexicon), sides)
-    return Profiles(a, b, lexicon)
+    alone = scope.source is scope.target
+    typed_sides = list(spread(_typed, [scope.source] if alone else [scope.source, scope.target]))
+    ours, theirs = typed_sides[0], typed_sides[-1]
+    lexicon, ids = build_lexicon(ours.values, theirs.values, len(scope.source.iris) + len(scope.target.iris))
+    sides = (ours, ids[: len(ours.values)]), (theirs, ids[len(ours.values) :])
+    built = list(spread(lambda side: _profile(*side, lexicon, alone), sides[: len(typed_sides)]))
+    a, b = built[0], built[-1]
+    apart = scope.apart
+    for end, side in (("source", a), ("target", b)):
+        ids_of = side.entities.select("iri").with_row_index()
+        apart = apart.join(ids_of, left_on=end, right_on="iri").drop(end).rename({"index": end})
+    return Profiles(a, b, lexicon, apart)
 
 
-def _profile(side: Descriptions, values: pl.DataFrame, ids: Ints, lexicon: Lexicon) -> Profile:
-    values = values.with_columns(text_id=ids)
+def _typed(selection: Selection) -> _Typed:
+    described = describe(selection)
+    values = join_coordinates(described.values)
+    paths = values["path"].unique().sort()
+    field = pl.col("path").cast(pl.Enum(paths)).to_physical().cast(pl.UInt32).alias("field")
+    values = values.select("entity", field, "text", "iri").sort(pl.all()).unique(maintain_order=True)
+    names = pl.Series("name", [field_name(path, selection.triples) for path in paths], pl.String)
+    sparql = ("<" + paths.str.replace_all(" ", ">/<") + ">").str.replace_all("<^", "^<", literal=True)
+    return _Typed(described, pl.DataFrame([paths, names, sparql.alias("sparql")]), typed(values))
+
+
+def _profile(side: _Typed, ids: Ints, lexicon: Lexicon, alone: bool) -> Profile:
+    values, entities = side.values.with_columns(text_id=ids), side.described.entities
+    identifying = pl.col("canonical").str.contains(r"^[\w./:-]*\d{4}[\w/:-]*$") & pl.col("kind").is_in(
+        ["text", "number"]
+    )
     statistics = (
         values.with_columns(length=sizes(lexicon.words_of)[ids])
         .group_by("field")
@@ -63,18 +98,31 @@ def _profile(side: Descriptions, values: pl.DataFrame, ids: Ints, lexicon: Lexic
             filled=pl.col("entity").n_unique(),
             distinctness=pl.col("text_id").n_unique() / pl.len(),
             length=pl.col("length").sum() / pl.len(),
+            is_key=(pl.col("text_id").n_unique() >= 0.95 * pl.len()) & (identifying.mean() >= 0.9),
+            references=pl.col("iri").count() / pl.len(),
         )
         .sort("field")
     )
     weight = (pl.col("distinctness") * SHORT / pl.col("length").clip(SHORT)).sqrt()
-    fields = side.fields.hstack(statistics.drop("field")).with_columns(weight=weight)
+    weight *= 1 - (1 - REFERENCE_WEIGHT) * pl.col("references")
+    # Row numbers find no candidates. They count only if alignment shows them to agree on matches.
+    role = pl.Series("role", list(map(role_of, side.fields["path"], statistics["kind"])), pl.Enum(Role))
+    if alone:  # among duplicates a name repeats, and is no less telling for that
+        weight *= pl.when(role == Role.NAME).then(NAME_WEIGHT / pl.col("distinctness").sqrt()).otherwise(1)
+    weight *= (role == Role.IDENTITY) | ((role != Role.CLASS) & ~statistics["field"].is_in(counters(values)))
+    fields = side.fields.hstack(statistics.with_columns(role, weight=weight).drop("field", "references"))
     norm = np.maximum(np.sqrt(lexicon.words_of @ lexicon.idf**2), 1e-6)
     siblings = values.select(pl.len().over("entity", "field")).to_series().to_numpy()
     share = fields["weight"].to_numpy()[values["field"]] / norm[ids] ** NORM_POWER / np.sqrt(siblings)
-    x = matrix(values["entity"], ids, (len(side.entities), len(lexicon.texts)), share) @ lexicon.words_of
+    x = matrix(values["entity"], ids, (len(entities), len(lexicon.texts)), share) @ lexicon.words_of
     vectors = unit(with_data(x, x.data * lexicon.idf[x.indices]))
-    entities = _labelled(side.entities, values, fields)
-    return Profile(entities, fields, values.drop("canonical", "kind"), side.edges, vectors)
+    return Profile(
+        _labelled(entities, values, fields),
+        fields,
+        values.drop("canonical", "kind"),
+        side.described.edges,
+        vectors,
+    )
 
 
 def _labelled(entities: pl.DataFrame, values: pl.DataFrame, fields: pl.DataFrame) -> pl.DataFrame:
@@ -82,6 +130,7 @@ def _labelled(entities: pl.DataFrame, values: pl.DataFrame, fields: pl.DataFrame
     telling = (
         values.join(nameless.select("entity"), on="entity")
         .with_columns(weight=pl.lit(fields["weight"]).gather("field"))
+        .filter(pl.col("weight") > 0)
         .sort(
             "entity",
             pl.col("iri").is_not_null(),

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from enum import StrEnum
 
 import polars as pl
 import pyoxigraph as ox
 
 from linkavenger.errors import SettingsError, SourceError
-from linkavenger.namespaces import OWL, RDF, RDFS, TYPE, expand, shorten
+from linkavenger.namespaces import EQUATING, OWL, RDF, RDFS, TYPE, expand, shorten
 from linkavenger.settings import Settings
 from linkavenger.sources.triples import BLANK, Triples
 
@@ -35,12 +36,25 @@ CLASSES_LISTED = 12
 SUBJECT, PREDICATE, OBJECT = pl.col("subject"), pl.col("predicate"), pl.col("object")
 
 
+class Excluded(StrEnum):
+    """Why a subject is no link end."""
+
+    SCHEMA = "a class, property or ontology"
+    CLASS = "not in the chosen classes"
+    MALFORMED = "a relative or invalid IRI"
+    SHARED = "the same IRI on both sides, which needs no link"
+
+
 @dataclass(frozen=True)
 class Selection:
     """One side's statements, and the sorted IRIs that may be link ends."""
 
     triples: Triples
     iris: pl.Series
+    excluded: pl.DataFrame
+    """iri, reason."""
+    cited: pl.Series
+    """The IRIs that the other side already calls the same as something of its own."""
 
 
 @dataclass(frozen=True)
@@ -49,22 +63,58 @@ class Scope:
 
     source: Selection
     target: Selection
+    apart: pl.DataFrame
+    """source, target: the `owl:differentFrom` statements of both sides, both ways round."""
     notes: tuple[str, ...]
 
 
 def choose(source: Triples, target: Triples, settings: Settings) -> Scope:
     """Apply the settings. An entity that both sides describe is matched already, so it is no link end."""
-    ours, our_notes = _entities(source, settings.source_class, target)
-    theirs, their_notes = _entities(target, settings.target_class, source)
-    shared = ours.filter(ours.is_in(theirs.implode()))
-    notes = [*our_notes, *their_notes]
-    if len(shared):
-        notes.append(
-            f"Entities with the same IRI on both sides need no link: {len(shared):,}, such as {shared[0]}."
-        )
-    ours, theirs = (iris.filter(~iris.is_in(shared.implode())) for iris in (ours, theirs))
+    ours = _subjects(source, settings.source_class, target)
+    if source is target:
+        (source,) = _without(settings.ignore, source)
+        alone = _selection(source, ours, _cited(source))
+        return Scope(alone, alone, _apart(source), _notes(alone))
+    theirs = _subjects(target, settings.target_class, source)
+    iri, reason = pl.col("iri"), pl.col("reason")
+    shared = ours.join(theirs, on="iri").filter(reason.is_null(), pl.col("reason_right").is_null())["iri"]
+    marked = (
+        pl.when(iri.is_in(shared.implode()))
+        .then(pl.lit(Excluded.SHARED.value))
+        .otherwise(reason)
+        .alias("reason")
+    )
     source, target = _without(settings.ignore, source, target)
-    return Scope(Selection(source, ours), Selection(target, theirs), tuple(notes))
+    a = _selection(source, ours.with_columns(marked), _cited(target))
+    b = _selection(target, theirs.with_columns(marked), _cited(source))
+    return Scope(a, b, _apart(source, target), _notes(a, Excluded.SHARED) + _notes(b))
+
+
+def _selection(triples: Triples, subjects: pl.DataFrame, cited: pl.Series) -> Selection:
+    return Selection(
+        triples, subjects.filter(pl.col("reason").is_null())["iri"], subjects.drop_nulls(), cited
+    )
+
+
+def _notes(selection: Selection, *reasons: Excluded) -> tuple[str, ...]:
+    """Mention the entities that a user would expect to be linked."""
+    left_out = {r: selection.excluded.filter(reason=r.value)["iri"] for r in (Excluded.MALFORMED, *reasons)}
+    return tuple(
+        f"Left out of {selection.triples.origin.name} ({reason}): {len(iris):,}, such as {iris[0]!r}."
+        for reason, iris in left_out.items()
+        if len(iris)
+    )
+
+
+def _cited(triples: Triples) -> pl.Series:
+    return triples.frame.filter(PREDICATE.is_in(EQUATING))["object"]
+
+
+def _apart(*sources: Triples) -> pl.DataFrame:
+    stated = pl.concat(triples.frame.filter(PREDICATE == OWL + "differentFrom") for triples in sources)
+    return pl.concat(
+        [stated.select(source=SUBJECT, target=OBJECT), stated.select(source=OBJECT, target=SUBJECT)]
+    )
 
 
 def _without(ignore: Sequence[str], *sources: Triples) -> list[Triples]:
@@ -83,39 +133,38 @@ def _without(ignore: Sequence[str], *sources: Triples) -> list[Triples]:
     return [replace(t, frame=t.frame.filter(~PREDICATE.is_in(dropped))) for t in sources]
 
 
-def _entities(triples: Triples, classes: Sequence[str], other: Triples) -> tuple[pl.Series, list[str]]:
-    """The sorted IRIs that may be link ends, and a note if some are malformed.
+def _subjects(triples: Triples, classes: Sequence[str], other: Triples) -> pl.DataFrame:
+    """The sorted IRIs that the source describes, each with the reason why it is no link end, if any.
 
     One list of classes may serve both sides, so a class that only the `other` side uses is no slip.
     """
     frame, name = triples.frame, triples.origin.name
     if frame.is_empty():
         raise SourceError(f"{name} is empty: it holds no RDF statements.")
-    subjects = frame["subject"].unique().sort()
-    subjects = subjects.filter(~subjects.str.starts_with(BLANK) & ~subjects.is_in(_schema_terms(frame)))
+    iris = frame["subject"].unique().sort().alias("iri")
+    iris = iris.filter(~iris.str.starts_with(BLANK))
+    schema = iris.is_in(_schema_terms(frame))
+    if schema.all():
+        raise SourceError(f"{name} has nothing to link: it describes only blank nodes and schema terms.")
+    chosen = ~schema
     if classes:
         members = {name: _members(triples, name) for name in classes}
-        chosen = subjects.filter(subjects.is_in(pl.concat(members.values()).implode()))
+        chosen &= iris.is_in(pl.concat(members.values()).implode())
         for wanted, found in members.items():
-            if chosen.is_empty() or (found.is_empty() and _members(other, wanted).is_empty()):
-                raise _no_members(triples, subjects, wanted)
-        subjects = chosen
-    if subjects.is_empty():
-        raise SourceError(f"{name} has nothing to link: it describes only blank nodes and schema terms.")
+            if not chosen.any() or (found.is_empty() and _members(other, wanted).is_empty()):
+                raise _no_members(triples, iris.filter(~schema), wanted)
     malformed = [
-        iri for iri in subjects.filter(~subjects.str.contains(PLAINLY_VALID_IRI)) if not _is_iri(iri)
+        iri for iri in iris.filter(chosen & ~iris.str.contains(PLAINLY_VALID_IRI)) if not _is_iri(iri)
     ]
-    if len(malformed) == len(subjects):
+    if len(malformed) == chosen.sum():
         raise SourceError(
             f"{name} has no entity with a valid, absolute IRI; the first is {malformed[0]!r}. "
             "If its IRIs are relative, state their base in the file (@base or xml:base)."
         )
-    notes = [
-        f"Entities of {name} that cannot be linked, as their IRIs are relative or invalid: "
-        f"{len(malformed):,}, such as {first!r}."
-        for first in malformed[:1]
-    ]
-    return subjects.filter(~subjects.is_in(malformed)), notes
+    tests = {Excluded.SCHEMA: schema, Excluded.CLASS: ~chosen, Excluded.MALFORMED: iris.is_in(malformed)}
+    return pl.select(
+        iris, reason=pl.coalesce(pl.when(test).then(pl.lit(r.value)) for r, test in tests.items())
+    )
 
 
 def _schema_terms(frame: pl.DataFrame) -> list[str]:

@@ -10,7 +10,7 @@ from linkavenger.arrays import Ints, Matrix, matrix, pattern
 
 TEXT_LIMIT = 2000  # characters of a value that are compared: the start of a long text identifies it
 PARTS_LIMIT = 6  # a run of letters and digits with more parts is a hash, and its parts are noise
-IDEOGRAPHS = r"\p{Han}+"
+UNSPACED = r"[\p{Han}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+"
 VOWEL_POINTS = "[\u0591-\u05bd\u05c1\u05c2\u064b-\u0652\u0640]"  # optional in Hebrew and Arabic
 PART = r"[a-z]+|\d+(?:\.\d+)?"
 
@@ -49,7 +49,7 @@ def _words_of(runs: pl.Series) -> pl.DataFrame:
     frame = runs.to_frame("text").with_row_index("run")
     plain = text.str.len_bytes() == text.str.len_chars()
     foreign = frame.filter(~plain).with_columns(text.str.normalize("NFKC"))
-    spelled = foreign["text"].str.replace_all(IDEOGRAPHS + r"|\p{S}", " ").str.replace_all(VOWEL_POINTS, "")
+    spelled = foreign["text"].str.replace_all(UNSPACED + r"|\p{S}", " ").str.replace_all(VOWEL_POINTS, "")
     latin = foreign.with_columns(text=pl.Series([anyascii(run) for run in spelled], dtype=pl.String))
     frame = pl.concat([frame.filter(plain), latin]).with_columns(text.str.to_lowercase())
     simple = text.str.contains("^[a-z]+$")
@@ -68,20 +68,25 @@ def _words_of(runs: pl.Series) -> pl.DataFrame:
             frame.filter(simple).select("run", word=text),
             compounds.filter(parts.list.len() <= PARTS_LIMIT).select("run", word=parts).explode("word"),
             whole.select("run", word=parts.list.join("")),
-            _ideograph_words(foreign),
+            _unspaced_words(foreign),
         ]
     ).filter(word.is_not_null())
 
 
-def _ideograph_words(runs: pl.DataFrame) -> pl.DataFrame:
-    """Chinese and Japanese leave no spaces, so each character and each adjacent two is a word."""
+def _unspaced_words(runs: pl.DataFrame) -> pl.DataFrame:
+    """In a script that leaves no spaces, each character and each adjacent two is a word."""
     word = pl.col("word")
     signs = (
-        runs.select("run", word=pl.col("text").str.extract_all(IDEOGRAPHS))
+        runs.select("run", word=pl.col("text").str.extract_all(UNSPACED))
         .explode("word")
         .with_row_index("stretch")
         .with_columns(word.str.extract_all("."))
         .explode("word")
     )
     twos = pl.when(pl.col("stretch") == pl.col("stretch").shift(-1)).then(word + word.shift(-1))
-    return pl.concat([signs.select("run", word), signs.select("run", word=twos)])
+    pairs = signs.select("run", word=twos).drop_nulls()
+    # Their sound joins simplified with traditional characters, and a name with its Latin spelling.
+    sounds = {two: anyascii(two).lower() for two in pairs["word"].unique()}
+    return pl.concat(
+        [signs.select("run", word), pairs, pairs.with_columns(word.replace(sounds)).filter(word != "")]
+    )

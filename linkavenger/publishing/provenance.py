@@ -6,30 +6,32 @@ from pathlib import Path
 
 import polars as pl
 
+from linkavenger.ensemble.consultation import DECIDERS
 from linkavenger.namespaces import OWL, PROV, RDF, RDFS, XSD
 from linkavenger.publishing.links import write_lines
 from linkavenger.runs.run import Run
 from linkavenger.version import __version__
 
 VOCABULARY = "https://w3id.org/linkavenger/vocab#"
+AGENTS = dict(
+    zip(DECIDERS, ("run:model", "run:model, run:ensemble", "run:ensemble", "run:judge"), strict=True)
+)
 LINK = """
 run:link-{} a lav:Link, rdf:Statement, prov:Entity ;
   rdf:subject <{}> ; rdf:predicate owl:sameAs ; rdf:object <{}> ;
-  lav:probability {} ; prov:wasAttributedTo run:model ; prov:wasGeneratedBy run:activity{} ."""
+  lav:probability {} ; prov:wasAttributedTo {} ; prov:wasGeneratedBy run:activity{} ."""
 
 
 def write_provenance(run: Run, path: Path) -> None:
-    """Describe the run, then each link as a reified statement, which every RDF tool can load."""
-    path.write_text(_describe_run(run), encoding="utf-8")
+    """Describe the run, each vote, and each link as a reified statement, which every RDF tool can load."""
+    path.write_text(_describe_run(run) + _describe_votes(run), encoding="utf-8")
     nodes = {
         fields.name: f" ;\n  lav:agreedOn run:fields-{k}" for k, fields in enumerate(run.linkset.aligned, 1)
     }
     agreed = pl.col("agreed").list.eval(pl.element().replace(nodes)).list.join("")
-    probability = pl.col("probability").cast(pl.Decimal(5, 4))
-    links = run.linkset.to_polars().with_row_index(offset=1)
-    write_lines(
-        links.select(pl.format(LINK, "index", "source", "target", probability, agreed)).to_series(), path
-    )
+    probability, agent = pl.col("probability").cast(pl.Decimal(5, 4)), pl.col("decided_by").replace(AGENTS)
+    text = pl.format(LINK, "index", "source", "target", probability, agent, agreed)
+    write_lines(run.linkset.to_polars().with_row_index(offset=1).select(text).to_series(), path)
 
 
 def _describe_run(run: Run) -> str:
@@ -40,16 +42,19 @@ def _describe_run(run: Run) -> str:
 run:activity a lav:Run, prov:Activity ;
   prov:startedAtTime "{run.started.isoformat(timespec="seconds")}"^^xsd:dateTime ;
   prov:endedAtTime "{run.ended.isoformat(timespec="seconds")}"^^xsd:dateTime ;
-  prov:used run:source, run:target ; lav:source run:source ; lav:target run:target ;
   prov:wasAssociatedWith run:model ;
   lav:version {_literal(__version__)} ;
+  lav:cardinality "{run.linkset.cardinality}" ;
   lav:settings {_literal(run.settings.model_dump_json())} .
 
 run:model a prov:SoftwareAgent ; rdfs:label "linkavenger's local model" .
 """
     for side, origin in run.origins.items():
-        text += f"\nrun:{side} a prov:Entity ; rdfs:label {_literal(origin.name)} ;\n"
-        text += f'  lav:sha256 "{origin.sha256}" .\n'
+        text += f"""
+run:activity prov:used run:{side} ; lav:{side} run:{side} .
+run:{side} a prov:Entity ; rdfs:label {_literal(origin.name)} ;
+  lav:sha256 "{origin.sha256}" .
+"""
     for k, fields in enumerate(run.linkset.aligned, 1):
         text += f"""
 run:fields-{k} a lav:AlignedFields ; rdfs:label {_literal(fields.name)} ;
@@ -57,6 +62,31 @@ run:fields-{k} a lav:AlignedFields ; rdfs:label {_literal(fields.name)} ;
   lav:targetPath {_literal(fields.target_path)} .
 """
     return text
+
+
+def _describe_votes(run: Run) -> str:
+    if not run.settings.llm:
+        return ""
+    members = {name: f"run:voter-{k}" for k, name in enumerate(run.settings.llm, 1)}
+    agents = {"run:ensemble": "the ensemble", **{node: name for name, node in members.items()}}
+    agents |= {"run:judge": run.settings.judge} if run.settings.judge else {}
+    parts = [
+        f"\n{node} a prov:SoftwareAgent ; rdfs:label {_literal(name)} .\n" for node, name in agents.items()
+    ]
+    for k, vote in enumerate(run.linkset.votes.filter(control=False).iter_rows(named=True), 1):
+        kind, agent = (
+            ("lav:Ruling", "run:judge") if vote["role"] == "judge" else ("lav:Vote", members[vote["voter"]])
+        )
+        said = [
+            f"lav:{name} {_literal(vote[name])}" for name in ("confidence", "reason", "error") if vote[name]
+        ]
+        if not vote["error"]:
+            said.append(f"lav:chose <{vote['choice']}>" if vote["choice"] else "lav:chose lav:None")
+        parts.append(f"""
+run:vote-{k} a {kind}, prov:Entity ; prov:wasAttributedTo {agent} ; prov:wasGeneratedBy run:activity ;
+  lav:about <{vote["entity"]}> ; {" ; ".join(said)} .
+""")
+    return "".join(parts)
 
 
 def _literal(text: str) -> str:

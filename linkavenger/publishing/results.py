@@ -8,7 +8,7 @@ from pathlib import Path
 from linkavenger.parallel import spread
 from linkavenger.publishing.links import write_links, write_review
 from linkavenger.publishing.provenance import write_provenance
-from linkavenger.runs.folder import LINKS, PAIRS, PROVENANCE, RECORD, REVIEW, RunFolder
+from linkavenger.runs.folder import LINKS, PROVENANCE, RECORD, REVIEW, RunFolder
 from linkavenger.runs.run import Run
 
 
@@ -29,13 +29,22 @@ def _write_results(run: Run, staged: Path) -> None:
 
 def _write_state(run: Run, staged: Path) -> None:
     """What lets the folder stand alone, without the inputs."""
-    tables = {PAIRS: run.linkset.to_polars(None).drop("source_label", "target_label")}
-    for side, profile in (("source", run.profiles.source), ("target", run.profiles.target)):
-        tables[f"state/{side}-entities.parquet"] = profile.entities
-        tables[f"state/{side}-fields.parquet"] = profile.fields
-        tables[f"state/{side}-values.parquet"] = profile.values.drop("text_id")
+    tables = {
+        "pairs": run.linkset.to_polars(None).drop("source_label", "target_label"),
+        "votes": run.linkset.votes,
+    }
+    sides = (
+        ("source", run.profiles.source, run.scope.source),
+        ("target", run.profiles.target, run.scope.target),
+    )
+    for side, profile, selection in sides:
+        tables[f"{side}-entities"], tables[f"{side}-fields"] = profile.entities, profile.fields
+        tables[f"{side}-values"], tables[f"{side}-excluded"] = (
+            profile.values.drop("text_id"),
+            selection.excluded,
+        )
     for name, table in tables.items():
-        table.write_parquet(staged / name, compression="lz4", statistics=False)
+        table.write_parquet(staged / "state" / f"{name}.parquet", compression="lz4", statistics=False)
 
 
 def _keep_edited_review(folder: Path, staged: Path) -> None:

@@ -5,18 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
 import polars as pl
 
-from linkavenger.matching.matcher import Scores
-from linkavenger.profiles.profile import Profiles
-from linkavenger.resolution.outcomes import Outcome, decide
+from linkavenger.ensemble.reliability import Reliability
+from linkavenger.resolution.outcomes import Outcome
 
 if TYPE_CHECKING:
     import rdflib
-
-AGREED = 0.6  # the agreement from which a field is named as a reason for a link
-MODEL = "local model"
 
 
 class Link(NamedTuple):
@@ -45,12 +40,20 @@ class AlignedFields(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Linkset:
-    """The links between two sources, and the pairs that remain in doubt."""
+    """The links between two sources or within one, and the pairs that remain in doubt."""
 
     _pairs: pl.DataFrame
+    _votes: pl.DataFrame
     source_entities: int
-    target_entities: int
+    target_entities: int | None
+    """None if one source was deduplicated."""
+    cardinality: str
+    cardinality_inferred: bool
+    """Whether the data suggested the cardinality, rather than the user stating it."""
     aligned: tuple[AlignedFields, ...]
+    voters: tuple[Reliability, ...]
+    llm_host: str | None
+    """The server that was sent descriptions of entities, if any."""
     notes: tuple[str, ...]
     """What a user should know about this run, such as input that could not be linked."""
 
@@ -65,14 +68,31 @@ class Linkset:
         return self._rows(Outcome.DOUBTFUL)
 
     @property
+    def votes(self) -> pl.DataFrame:
+        """Every answer of a language model, by entity."""
+        return self._votes.clone()
+
+    @property
+    def estimated_precision(self) -> float | None:
+        """The share of the links that is expected to be right: their mean probability."""
+        probability = self.to_polars()["probability"].to_numpy()
+        return round(float(probability.mean()), 4) if len(probability) else None
+
+    @property
     def counts(self) -> Mapping[str, int]:
-        """How many of the source's entities are linked, doubtful, and with no match."""
-        outcomes = self._pairs.group_by("source").agg(pl.col("outcome").min())["outcome"]
-        found = {o.value: int((outcomes == o).sum()) for o in (Outcome.LINKED, Outcome.DOUBTFUL)}
-        return {**found, Outcome.NO_MATCH.value: self.source_entities - sum(found.values())}
+        """How many of the source's entities have each outcome."""
+        ends = ["source", "target"] if self.target_entities is None else ["source"]
+        open_pairs = self._pairs.filter(pl.col("outcome") != Outcome.NO_MATCH)
+        outcomes = (
+            open_pairs.unpivot(ends, index="outcome")
+            .group_by("value")
+            .agg(pl.col("outcome").min())["outcome"]
+        )
+        found = {outcome.value: int((outcomes == outcome).sum()) for outcome in Outcome}
+        return found | {Outcome.NO_MATCH.value: self.source_entities - len(outcomes)}
 
     def to_polars(self, outcome: str | None = "linked") -> pl.DataFrame:
-        """The pairs that are `linked`, `doubtful` or `no match`; with None, every pair compared."""
+        """The pairs with one outcome, such as `doubtful`; with None, every pair compared."""
         if outcome is None:
             return self._pairs.clone()
         return self._pairs.filter(pl.col("outcome") == Outcome(outcome))
@@ -91,36 +111,3 @@ class Linkset:
     def _rows(self, outcome: Outcome) -> tuple[Link, ...]:
         rows = self.to_polars(outcome).select(Link._fields).iter_rows()
         return tuple(Link._make((*row[:-1], tuple(row[-1]))) for row in rows)
-
-
-def resolve(profiles: Profiles, scores: Scores, notes: tuple[str, ...]) -> Linkset:
-    """Give each pair its outcome, and put names in the place of ids."""
-    source, target, pairs = profiles.source, profiles.target, scores.pairs
-    aligned = []
-    for fields in scores.aligned:
-        a, b = source.fields.row(fields.source, named=True), target.fields.row(fields.target, named=True)
-        name = f"{a['name']} ~ {b['name']}"
-        aligned.append(AlignedFields(name, _path(a["path"]), _path(b["path"]), fields.lift))
-    patterns, which = np.unique(
-        2 ** np.arange(len(aligned)) @ (scores.agreement >= AGREED), return_inverse=True
-    )
-    agreed = [[f.name for k, f in enumerate(aligned) if bits >> k & 1] for bits in patterns]
-    order = np.argsort(pairs.source.astype(np.int64) * len(target) + pairs.target)
-    ours, theirs = source.entities[pairs.source[order]], target.entities[pairs.target[order]]
-    frame = pl.DataFrame(
-        {
-            "source": ours["iri"],
-            "target": theirs["iri"],
-            "source_label": ours["label"],
-            "target_label": theirs["label"],
-            "probability": scores.probability[order].round(4),
-            "outcome": decide(scores).gather(order),
-            "decided_by": pl.repeat(MODEL, len(order), eager=True),
-            "agreed": pl.Series(agreed, dtype=pl.List(pl.String)).gather(which[order]),
-        }
-    )
-    return Linkset(frame, len(source), len(target), tuple(aligned), notes)
-
-
-def _path(predicates: str) -> str:
-    return "/".join(f"<{predicate}>" for predicate in predicates.split(" "))

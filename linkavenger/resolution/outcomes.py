@@ -5,6 +5,7 @@ from enum import StrEnum
 import numpy as np
 import polars as pl
 
+from linkavenger.arrays import Floats, Mask
 from linkavenger.assignment import lead, total
 from linkavenger.matching.matcher import Scores
 
@@ -17,17 +18,38 @@ class Outcome(StrEnum):
 
     LINKED = "linked"
     DOUBTFUL = "doubtful"
+    ERROR = "error"
     NO_MATCH = "no match"
 
 
-def decide(scores: Scores) -> pl.Series:
-    """Link the pairs that are likelier than not and clear of their rivals."""
+def likely(scores: Scores) -> Mask:
+    """The pairs that are likelier than not, and clear of their rivals."""
+    return (scores.probability > 0.5) & (lead(scores.pairs, scores.probability) > MARGIN)
+
+
+def most_that_meet(precision: float, probability: Floats, eligible: Mask) -> Mask:
+    """The largest set of the likeliest pairs whose mean probability reaches `precision`."""
+    levels, counts = np.unique(-probability[eligible].round(9), return_counts=True)
+    met = -levels[np.cumsum(-levels * counts) >= precision * np.cumsum(counts)]
+    return np.asarray(eligible & (probability.round(9) >= met.min(initial=2)))
+
+
+def accepted(scores: Scores, precision: float, voted: Mask, won: Mask) -> Mask:
+    """The links: where votes alone decided, their winners; elsewhere as many as the precision allows."""
+    linked = won | most_that_meet(precision, scores.probability, likely(scores) & ~voted)
+    linked[linked] = (
+        lead(scores.pairs[linked], scores.probability[linked]) > 0
+    )  # two may have chosen one entity
+    return linked
+
+
+def outcomes(scores: Scores, linked: Mask, failed: Mask) -> pl.Series:
+    """Sort the pairs that are not linked into the doubtful and the rest. A failure is never "no match"."""
     pairs, probability = scores.pairs, scores.probability
-    linked = (probability > 0.5) & (lead(pairs, probability) > MARGIN)
-    source_free, target_free = total(pairs.source, linked) == 0, total(pairs.target, linked) == 0
     # Many tied rivals leave each a small probability, though any of them alone would be linked.
-    crowded = (scores.log_odds > 0) & target_free
-    doubtful = source_free & ((probability >= DOUBT) | crowded)
+    crowded = (scores.log_odds > 0) & (sum(total(group, linked) for group in pairs.exclusive) == 0)
+    open_to_doubt = total(pairs.source, linked) == 0 if pairs.cardinality.endswith("1") else True
+    doubtful = open_to_doubt & ((probability >= DOUBT) | crowded)
     return pl.Series("outcome", list(Outcome), pl.Enum(Outcome)).gather(
-        np.select([linked, doubtful], [0, 1], 2)
+        np.select([linked, doubtful, failed], [0, 1, 2], 3)
     )

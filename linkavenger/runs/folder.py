@@ -7,19 +7,20 @@ then moved into place. Whoever next takes the lock finishes a move that was inte
 import json
 import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
 from linkavenger.errors import RunFolderError
+from linkavenger.runs.cache import SqliteCache
 from linkavenger.sources import Origin
 
 FORMAT = 1
 RECORD = "run.json"
 LINKS, PROVENANCE, REVIEW = "links.nt", "provenance.ttl", "review.csv"
-PAIRS = "state/pairs.parquet"
+CACHE = "state/cache.sqlite"
 LOCK, STAGED, READY = "state/run.lock", "state/staged", "state/ready"
 
 
@@ -34,9 +35,18 @@ class RunFolder:
         with self._reported():
             if not self.path.exists() or not any(self.path.iterdir()):
                 return
-            if not (self.path / RECORD).exists() and (self.path / LOCK).exists():
+            if (self.path / READY).exists():
+                with self.reading():  # finishes an interrupted swap
+                    pass
+            if [entry.name for entry in self.path.iterdir()] == ["state"] and any(
+                (self.path / name).exists() for name in (LOCK, CACHE)
+            ):
                 return  # a first run was stopped before it had results
             record = self._record()
+        if origins and origins.keys() != record["inputs"].keys():
+            raise RunFolderError(
+                f"{self.path} holds a run of other sources. Choose another folder, or delete that one."
+            )
         for side, origin in origins.items():
             earlier = record["inputs"][side]
             if earlier["sha256"] != origin.sha256 and (
@@ -46,6 +56,11 @@ class RunFolder:
                     f"{self.path} holds a run whose {side} is {earlier['location'] or earlier['name']}. "
                     "Choose another folder, or delete that one."
                 )
+
+    def cache(self) -> AbstractContextManager[SqliteCache]:
+        """Where replies and vectors are kept from one run to the next."""
+        self.check({})
+        return closing(SqliteCache(self.path / CACHE))
 
     @contextmanager
     def reading(self) -> Iterator[dict[str, Any]]:

@@ -1,11 +1,12 @@
 """Everything that is known about one run."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any
 
 from linkavenger.profiles.profile import Profiles
+from linkavenger.profiles.scope import Scope
 from linkavenger.resolution.linkset import Linkset
 from linkavenger.runs.folder import FORMAT
 from linkavenger.settings import Settings
@@ -18,9 +19,10 @@ class Run:
     """A linkset with the inputs and settings that gave it."""
 
     linkset: Linkset
+    scope: Scope
     profiles: Profiles
     origins: Mapping[str, Origin]
-    """Under `source` and `target`."""
+    """Under `source`, and `target` unless one source was deduplicated."""
     settings: Settings
     started: datetime
     ended: datetime
@@ -39,6 +41,12 @@ class Run:
             },
             "settings": self.settings.model_dump(mode="json"),
             "counts": {name.replace(" ", "_"): count for name, count in self.linkset.counts.items()},
+            "links": len(self.linkset.to_polars()),
+            "estimated_precision": self.linkset.estimated_precision,
+            "cardinality": self.linkset.cardinality,
+            "cardinality_inferred": self.linkset.cardinality_inferred,
+            "llm_host": self.linkset.llm_host,
+            "voters": [asdict(voter) for voter in self.linkset.voters],
             "aligned": [fields._asdict() for fields in self.linkset.aligned],
             "notes": self.linkset.notes,
             "seconds": dict(self.seconds),

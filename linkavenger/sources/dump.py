@@ -10,6 +10,7 @@ from io import TextIOWrapper
 from pathlib import Path
 from typing import BinaryIO
 
+import polars as pl
 import pyoxigraph as ox
 from isal import isal_zlib
 from xopen import xopen
@@ -75,6 +76,10 @@ def read_dump(path: Path, advance: Advance = unwatched) -> Triples:
                 frame = to_columns(quads, lambda: advance(raw.tell() / size))
             except SyntaxError as error:
                 raise SourceError(_explain(path, syntax, error)) from error
+            except pl.exceptions.PolarsError as error:
+                raise SourceError(
+                    f"{path} has an IRI or a language tag with a quote or a control character in it."
+                ) from error
     return Triples(frame, Origin(path.name, str(path.resolve()), sha256, quads.prefixes))
 
 
@@ -85,7 +90,8 @@ def _parse(data: BinaryIO, syntax: ox.RdfFormat) -> ox.QuadParser:
     from lxml import etree
 
     # Oxigraph alone accepts a document that is cut short, and knows only UTF-8.
-    return ox.parse(etree.tostring(etree.parse(data).getroot(), encoding="utf-8"), syntax, lenient=True)
+    root = etree.parse(data, etree.XMLParser(remove_comments=True, remove_pis=True)).getroot()
+    return ox.parse(etree.tostring(root, encoding="utf-8"), syntax, lenient=True)
 
 
 def _explain(path: Path, syntax: ox.RdfFormat, error: SyntaxError) -> str:

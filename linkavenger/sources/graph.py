@@ -10,6 +10,8 @@ from linkavenger.sources.triples import BLANK, Origin, Triples
 
 def read_graph(graph: rdflib.Graph) -> Triples:
     """Read a graph, or every graph of a dataset. The hash covers all but blank node labels."""
+    if not isinstance(graph, rdflib.Graph):
+        raise TypeError(f"A source must be a path or an rdflib.Graph, not {type(graph).__name__}.")
     statements = graph.quads() if isinstance(graph, rdflib.ConjunctiveGraph) else graph
     rows = [
         (_text(s), str(p), _text(o), isinstance(o, rdflib.Literal), getattr(o, "language", None))
@@ -23,5 +25,10 @@ def read_graph(graph: rdflib.Graph) -> Triples:
     return Triples(frame, Origin("rdflib graph", None, sha256, prefixes))
 
 
+def _whole(text: str) -> str:
+    """rdflib leaves an escaped surrogate pair as two halves."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def _text(term: object) -> str:
-    return f"{BLANK}{term}" if isinstance(term, rdflib.BNode) else str(term)
+    return f"{BLANK}{term}" if isinstance(term, rdflib.BNode) else _whole(str(term))

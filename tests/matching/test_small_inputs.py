@@ -1,6 +1,6 @@
 import pytest
 
-from linkavenger import link
+from linkavenger import Settings, link
 from tests.support import diagonal, ends, people, records
 
 
@@ -47,6 +47,22 @@ def test_different_things_are_not_linked(ours, theirs):
     assert not linked(ours, theirs)
 
 
+@pytest.mark.parametrize(
+    "pair", [("Henry VII", "Henry VIII"), ("iPhone 13", "iPhone 14"), ("Sony WH-1000XM4", "Sony WH-1000XM5")]
+)
+def test_another_number_is_another_thing(pair):
+    assert linked(["Peru", pair[0]], ["Peru", pair[1]]) == diagonal(1)
+
+
+def test_each_catalogues_own_numbers_and_stamps_do_not_count_against_a_match():
+    names = ["Jane Austen", "Charles Dickens", "Mary Shelley"]
+    sides = (
+        [{"name": n, "identifier": 7 * year + k, "modified": f"{year}-03-1{k}"} for k, n in enumerate(names)]
+        for year in (2011, 2024)
+    )
+    assert linked(*sides) == diagonal(3)
+
+
 def test_a_namesake_with_another_birth_year_is_not_linked():
     ours = [
         {"name": n, "born": y}
@@ -71,5 +87,7 @@ def test_tied_candidates_go_to_review(ours, theirs):
 
 
 def test_ties_go_to_review_when_everything_is_tied():
-    linkset = link(records("a", people(200, 1)), records("b", people(200, 1) * 2))
-    assert linkset.counts == {"linked": 0, "doubtful": 200, "no match": 0}
+    linkset = link(
+        records("a", people(200, 1)), records("b", people(200, 1) * 2), Settings(cardinality="1:1")
+    )
+    assert linkset.counts == {"linked": 0, "doubtful": 200, "error": 0, "no match": 0}

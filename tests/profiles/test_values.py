@@ -12,7 +12,9 @@ def words(text):
 
 
 def field(*texts):
-    return typed(pl.DataFrame({"field": 0, "text": texts}))
+    return typed(
+        pl.DataFrame({"field": 0, "text": texts, "iri": pl.Series([None] * len(texts), dtype=pl.String)})
+    )
 
 
 @pytest.mark.parametrize(
@@ -24,7 +26,7 @@ def field(*texts):
         ("KX-TG820", {"kx", "tg", "820", "kxtg820"}),
         ("version 8.0", {"version", "8"}),
         ("Москва", {"moskva"}),
-        ("北京市", {"北", "京", "市", "北京", "京市"}),
+        ("北京市", {"北", "京", "市", "北京", "京市", "beijing", "jingshi"}),
         ("?! ", set()),
     ],
 )

@@ -92,6 +92,12 @@ def test_a_rerun_keeps_an_edited_review_file_and_the_users_own_files(run):
     assert (run / "notes.txt").read_text() == "mine"
 
 
+def test_results_without_their_record_are_not_overwritten(run):
+    (run / "run.json").unlink()
+    with pytest.raises(RunFolderError, match="not a run folder"):
+        link(LIBRARY, CONCERTS, output=run)
+
+
 def test_a_newer_format_is_refused(run):
     (run / "run.json").write_text('{"format": 99, "linkavenger": "9"}')
     with pytest.raises(RunFolderError, match="newer"):

@@ -16,7 +16,8 @@ from tests.support import CONCERTS
 TRIPLES = [quad.triple for quad in ox.parse(path=CONCERTS)]
 XML = """<?xml version="1.0" encoding="{encoding}"?><!DOCTYPE rdf:RDF [<!ENTITY e {entity}>]>
 <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:a="http://a.example/">
-<rdf:Description rdf:about="http://a.example/1"><a:name>Fauré &e;</a:name></rdf:Description></rdf:RDF>"""
+<rdf:Description rdf:about="http://a.example/1">
+<a:name>Fauré <!-- note --><![CDATA[]]>&e;</a:name></rdf:Description></rdf:RDF>"""
 
 
 def rows(source):
@@ -77,6 +78,7 @@ BAD = {
     "cut.nt.xz": (lzma.compress(serialized("nt"))[:-8], "cut short"),
     "page.ttl": (b"<!DOCTYPE html>\n<html><body>Not found</body></html>", "not valid Turtle"),
     "table.csv": (b"name,born\n", "Cannot tell the RDF format"),
+    "quote.nt": (b'<a:a> <a:b> "x"^^<a:\\u0022> .', "quote"),
     "latin.nt": ('<a:a> <a:b> "é" .'.encode("latin-1"), "not UTF-8"),
     "remote.jsonld": (b'{"@context": "http://127.0.0.1:9/", "name": "x"}', "remote JSON-LD context"),
 }

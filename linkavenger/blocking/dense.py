@@ -1,0 +1,73 @@
+"""Find candidates by the meaning of their descriptions."""
+
+import numpy as np
+
+from linkavenger.arrays import Floats, Ints
+from linkavenger.assignment import Pairs
+from linkavenger.blocking.embedding import Embedder
+from linkavenger.cache import Cache
+from linkavenger.parallel import shards
+from linkavenger.profiles.profile import Profiles
+from linkavenger.profiles.serialization import facts, serialize
+from linkavenger.progress import Advance, unwatched
+
+TOKENS = 120  # of a description: time against detail
+EXACT = 2e9  # pairs up to which comparing them all is no slower than building an index
+PROBES = 24  # cells of an approximate index that a query visits: recall against time
+SHARD = 8192
+
+
+class DenseBlocker:
+    """A `Blocker` over unit vectors, a row for each entity of each side."""
+
+    by_words = False
+
+    def __init__(self, source: Floats, target: Floats) -> None:
+        self.source, self.target = source, target
+        # Models differ in how alike they find unrelated texts. That level becomes zero.
+        self.unrelated = min(float(source.mean(axis=0) @ target.mean(axis=0)), 0.8)
+        self._found: dict[tuple[bool, int], tuple[Ints, Ints]] = {}
+
+    def search(self, from_source: bool, depth: int, advance: Advance = unwatched) -> tuple[Ints, Ints]:
+        if (from_source, depth) not in self._found:
+            queries, rows = (self.source, self.target) if from_source else (self.target, self.source)
+            nearest = _nearest(queries, rows, depth, advance)
+            asked, found = np.nonzero(nearest >= 0)[0], nearest[nearest >= 0]
+            self._found[from_source, depth] = (asked, found) if from_source else (found, asked)
+        return self._found[from_source, depth]
+
+    def similarity(self, pairs: Pairs) -> Floats:
+        parts = [
+            (self.source[pairs.source[s]] * self.target[pairs.target[s]]).sum(axis=1)
+            for s in shards(len(pairs), SHARD)
+        ]
+        return np.asarray(np.clip((np.concatenate(parts) - self.unrelated) / (1 - self.unrelated), 0, 1))
+
+
+def dense_blocker(profiles: Profiles, embedder: Embedder, cache: Cache, advance: Advance) -> DenseBlocker:
+    """Embed both sides."""
+    texts = [
+        serialize(known, TOKENS, with_fields=False)
+        for side in (profiles.source, profiles.target)
+        for known in facts(side, range(len(side)), own_text=True).values()
+    ]
+    vectors = embedder(texts, cache, advance) * np.array([[bool(text)] for text in texts])
+    return DenseBlocker(vectors[: len(profiles.source)], vectors[len(profiles.source) :])
+
+
+def _nearest(queries: Floats, rows: Floats, depth: int, advance: Advance) -> Ints:
+    import faiss
+
+    exact, cells = len(queries) * len(rows) <= EXACT, int(2 * len(rows) ** 0.5)
+    index = faiss.index_factory(
+        rows.shape[1], "Flat" if exact else f"IVF{cells},Flat", faiss.METRIC_INNER_PRODUCT
+    )
+    if not exact:
+        index.train(rows)
+        faiss.extract_index_ivf(index).nprobe = PROBES
+    index.add(rows)
+    found = []
+    for shard in shards(len(queries), SHARD):
+        found.append(index.search(queries[shard], depth)[1])
+        advance(min(shard.stop / len(queries), 1))
+    return np.concatenate(found)

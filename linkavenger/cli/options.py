@@ -1,0 +1,85 @@
+"""The flags, in the groups that `--help` shows. Their values are checked by `Settings`."""
+
+from collections.abc import Callable
+from itertools import groupby
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+PATH = click.Path(path_type=Path, readable=False)
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+# A flag with its value's name, then its help. `...` marks one that can be repeated.
+GROUPS = {
+    "What to link": {
+        "--source-class CLASS...": "Link only these entities of the source.",
+        "--target-class CLASS...": "Link only these entities of the target.",
+        "--ignore PREDICATE...": "Leave a predicate out.",
+        "--cardinality KIND": "auto (default), 1:1, 1:n, n:1 or n:m. 1:n allows several targets a source.",
+        "--precision SHARE": "The share of links that should be right. Default 0.9.",
+        "--embedder MODEL": "Also search by meaning. A sentence-transformers model's hub name or folder.",
+    },
+    "Language models": {
+        "--llm MODEL...": "Ask this model about the least sure entities.",
+        "--judge MODEL": "Ask this model about what the others dispute.",
+        "--llm-url URL": "Ollama's address (default OLLAMA_HOST), or an OpenAI-compatible one with /v1.",
+        "--llm-budget SHARE": "The share of entities to ask about. Default 0.12.",
+        "--llm-context TOKENS": "The longest prompt and reply. Default 4096.",
+        "--llm-timeout SECONDS": "For each call. Default 300.",
+        "--llm-concurrency N": "Calls at once. Default 4.",
+    },
+    "The AvengER method": {
+        "--preset NAME": "avenger: the paper's pipeline. Other flags override its parts.",
+        "--lexical/--no-lexical": "Whether to search by words as well as with the embedder.",
+        "--top-k K": "Search from both sides, and keep K candidates an entity.",
+        "--refinement NAME": "model (default), cosine, compare, reciprocal, match or hybrid.",
+        "--refiner MODEL": "The model that compares, matches and summarizes. Default the first --llm.",
+        "--top-n N": "Options left by a ranking refinement. Default 4.",
+        "--serialization NAME": "schema-aware (default), schema-agnostic or summary.",
+        "--prompt NAME": "select, explain or confidence. The default suits the voting.",
+        "--few-shot/--zero-shot": "Whether to show two examples first.",
+        "--voting NAME": "evidence (default), majority, weighted, confidence, aggregated, judge or hybrid.",
+        "--theta SHARE": "Hybrid voting asks the judge below this share. Default 0.6.",
+        "--permutations N": "Times that aggregated voting asks each model. Default 3.",
+    },
+}
+HEADINGS = {usage.split()[0].split("/")[0]: heading for heading, flags in GROUPS.items() for usage in flags}
+
+
+class GroupedCommand(click.Command):
+    """A command whose help lists the flags under headings."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        flags = [p for p in self.get_params(ctx) if isinstance(p, click.Option)]
+        flags.sort(key=lambda flag: flag.opts[0] in HEADINGS)
+        for heading, group in groupby(flags, lambda flag: HEADINGS.get(flag.opts[0], "Options")):
+            with formatter.section(heading):
+                formatter.write_dl([record for flag in group if (record := flag.get_help_record(ctx))])
+
+
+def run_options(*left_out: str) -> Callable[[Command], Command]:
+    """The run folder, the settings file, and a flag for each setting that is not `left_out`."""
+    options = [
+        click.option(
+            "-o", "--output", type=PATH, metavar="RUN", required=True, help="The folder for the results."
+        ),
+        click.option(
+            "--config", type=PATH, metavar="FILE.toml", help="Settings from a file. Flags override it."
+        ),
+    ]
+    for usage, text in (flag for flags in GROUPS.values() for flag in flags.items()):
+        name, _, value = usage.partition(" ")
+        if name not in left_out:
+            options.append(
+                click.option(
+                    name, metavar=value or None, multiple=value.endswith("..."), default=None, help=text
+                )
+            )
+
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate

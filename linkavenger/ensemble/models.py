@@ -1,0 +1,50 @@
+"""The language models that the settings name, ready to be consulted."""
+
+from collections.abc import Sequence
+
+from linkavenger.cache import Cache
+from linkavenger.ensemble.ballots import Question
+from linkavenger.ensemble.consultation import Consultation, Panel, as_table, consult, shuffled
+from linkavenger.ensemble.llm_voter import LlmVoter
+from linkavenger.ensemble.planning import Agenda
+from linkavenger.ensemble.prompts import Prompts
+from linkavenger.ensemble.refinement import listed, refine
+from linkavenger.llm.model import Model
+from linkavenger.llm.servers import connect, host
+from linkavenger.matching.matcher import Scores
+from linkavenger.profiles.profile import Profiles
+from linkavenger.progress import Steps
+from linkavenger.settings import Cardinality, Settings
+
+
+class Models:
+    """Checks at once that the server has every model, so that a slip costs no long work."""
+
+    def __init__(self, settings: Settings, cache: Cache, step: Steps) -> None:
+        server = connect(settings.llm_url, settings.llm_context, settings.llm_timeout)
+        names = dict.fromkeys(filter(None, (*settings.llm, settings.judge, settings.refiner)))
+        self.models = {name: Model(server, name, settings, cache, step) for name in names}
+        self.settings, self.step, self.host = settings, step, host(server)
+
+    def consult(self, profiles: Profiles, scores: Scores) -> Consultation:
+        """Ask the models about the scored pairs, one model after another."""
+        settings, sides = self.settings, (profiles.source, profiles.target)
+        sides = sides[::-1] if scores.pairs.cardinality == Cardinality.ONE_TO_MANY else sides
+        names, pairs = [side.entities["iri"] for side in sides], as_table(scores, sides[1].vectors)
+        agenda, prompts = Agenda(pairs, listed(pairs, settings)), Prompts(*sides, settings)
+        refiner = self.models[settings.refiner or settings.llm[0]]
+
+        def prepare(asked: Sequence[Question], controls: Sequence[Question]) -> list[Question]:
+            self.step.tell(
+                f"Asking {self.host} about {len(asked):,} entities, with {len(controls):,} control questions."
+            )
+            # Two examples of each kind, so that no entity is ever its own example.
+            prompts.examples = [
+                shuffled(example, names) for example in agenda.controls(4 * settings.few_shot)
+            ]
+            prompts.load([*asked, *controls, *prompts.examples], refiner)
+            return refine(asked, refiner, prompts)
+
+        members = [LlmVoter(self.models[name], prompts) for name in settings.llm]
+        judge = LlmVoter(self.models[settings.judge], prompts) if settings.judge else None
+        return consult(scores, agenda, Panel(members, judge, prepare), settings, names)

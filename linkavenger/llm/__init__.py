@@ -1,0 +1,1 @@
+"""Language models behind Ollama or an OpenAI-compatible server."""

@@ -1,0 +1,86 @@
+"""What can be said of the pairs before any training."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from linkavenger.arrays import Floats, Mask
+from linkavenger.assignment import Pairs, best, lead, leader, widest_gap
+from linkavenger.blocking.candidates import Candidates
+from linkavenger.matching.alignment import FieldPair
+from linkavenger.matching.evidence import Evidence
+from linkavenger.profiles.roles import Role
+
+SEEDS = 1000  # likely matches on which fields are aligned: rare fields against time
+CLEAR_LEAD = 0.08, 0.23  # the lead in similarity at which belief in a pair starts, and is full
+AMONG_THE_BEST = 0.7  # the share of the best similarity at its other end that a leading pair reaches
+OTHER_LEAD = 0.03, 0.1  # the same in neighbours or meaning alone, which differ less
+UNLIKELY = 4.0  # nats of shared words beyond what the best of random entities would share
+ALIKE = 2.0  # the rule of thumb that makes a pair notable however few its words are
+ALIKE_OTHERWISE = 0.6  # the same for neighbours and meaning
+
+
+def lead_over_others(candidates: Candidates) -> Floats:
+    """Each pair's lead over its rivals. Exact copies count as one, so that they too can teach."""
+    pairs, similarity = candidates.pairs, candidates.similarity
+    if not pairs.exclusive:
+        return np.asarray(np.minimum(*(widest_gap(group, similarity) for group in pairs.ends)))
+    first = np.ones(len(pairs), bool)
+    for group in pairs.exclusive:
+        first &= leader(group, similarity, first) | (similarity < best(group, similarity))
+    ahead = np.full(len(pairs), -1.0)
+    ahead[first] = lead(pairs[first], similarity[first])
+    # Where an entity may have several matches, they are still among its best.
+    ahead[similarity < AMONG_THE_BEST * best(pairs.ends[1], similarity)] = -1
+    return ahead
+
+
+def choose_seeds(candidates: Candidates, ahead: Floats) -> Pairs:
+    """A sample of the third of the leading pairs that stand out most."""
+    leading = np.flatnonzero(ahead > 0)
+    order = np.argsort(-(ahead + candidates.similarity / 2)[leading], kind="stable")
+    surest = leading[order[: max(20, len(leading) // 3)]]
+    return candidates.pairs[np.random.default_rng(0).permutation(surest)[:SEEDS]]
+
+
+def rule_of_thumb(candidates: Candidates, aligned: Sequence[FieldPair], evidence: Evidence) -> Floats:
+    """A log likelihood ratio that needs no training: alike as a whole, with no field in conflict."""
+    similarity = candidates.similarity
+    weight = np.array([f.lift * f.weight for f in aligned])[:, None]
+    heard = (weight * np.isfinite(evidence.agreement)).sum(0)
+    mean = (np.nansum(weight * evidence.agreement, 0) + similarity / 6) / (heard + 1 / 6)
+    gravity = np.array([_gravity(fields) for fields in aligned])
+    conflict = np.nansum(gravity[:, None] * evidence.conflict**2, 0)
+    conflict *= (1 - candidates.beyond_words) ** 2  # other words for the same meaning are no conflict
+    return np.asarray(14 * (np.maximum(similarity, mean) - 0.5) - 16 * np.minimum(conflict, 0.7))
+
+
+def _gravity(fields: FieldPair) -> float:
+    """How much a conflict in these fields means, from 0 to 1."""
+    if fields.role not in (Role.OTHER, Role.PLACE):
+        return 1
+    return float(
+        min(2 * fields.lift ** (1 if fields.is_fact and fields.role == Role.OTHER else 2), 1)
+        * fields.weight**0.5
+    )
+
+
+def notable(candidates: Candidates, evidence: Evidence, thumb: Floats) -> Mask:
+    """Whether each pair is more alike than chance explains."""
+    return np.asarray(
+        (evidence.information > np.log(max(candidates.pairs.shape)) + UNLIKELY)
+        | (thumb > ALIKE)
+        | (candidates.beyond_words > ALIKE_OTHERWISE)
+    )
+
+
+def clear_pairs(candidates: Candidates, ahead: Floats, notable: Mask) -> Floats:
+    """Belief in the more similar of the notable pairs, by how far they are ahead of their rivals."""
+    similarity = candidates.similarity
+    typical = np.median(similarity[ahead > 0]) if (ahead > 0).any() else 1
+    clear = np.interp(ahead, CLEAR_LEAD, (0, 1)) * (notable & (similarity >= typical))
+    if candidates.beyond_words.any() and candidates.pairs.exclusive:
+        # Else it would only ever learn from the pairs that share words.
+        otherwise = np.interp(lead(candidates.pairs, candidates.beyond_words), OTHER_LEAD, (0, 1))
+        clear = np.maximum(clear, otherwise * (notable & (ahead > 0)))
+    return np.asarray(clear)

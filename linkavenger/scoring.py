@@ -1,0 +1,44 @@
+"""Blocking and matching, repeated while what they find changes what to look for."""
+
+from collections.abc import Sequence
+
+from linkavenger.assignment import lead
+from linkavenger.blocking.candidates import Blocker, find_candidates
+from linkavenger.blocking.neighbours import has_neighbours, neighbour_blocker
+from linkavenger.matching.duplicates import infer_cardinality
+from linkavenger.matching.matcher import Scores, match
+from linkavenger.profiles.profile import Profiles
+from linkavenger.progress import Steps
+from linkavenger.resolution.outcomes import MARGIN
+from linkavenger.settings import Cardinality
+
+PROMISING = 0.05  # the probability from which a leading pair speaks for its neighbours
+SPREADS = 8  # rounds in which links spread to their neighbours
+SETTLED = 0.005  # the growth in links under which one more round is not worth its time
+
+
+def score(
+    profiles: Profiles, blockers: Sequence[Blocker], cardinality: Cardinality | None, top_k: int, step: Steps
+) -> Scores:
+    """Score the pairs under a cardinality, or with None under the one that the data shows."""
+
+    def one_round(cardinality: Cardinality, *more: Blocker) -> Scores:
+        with step("blocking") as advance:
+            candidates = find_candidates(profiles, [*blockers, *more], cardinality, top_k, advance)
+        with step("matching") as advance:
+            return match(profiles, candidates, advance)
+
+    scores = one_round(cardinality or Cardinality.ONE_TO_ONE)
+    cardinality = cardinality or infer_cardinality(scores)
+    if cardinality != scores.pairs.cardinality:
+        scores = one_round(cardinality)
+    before = 0
+    for _ in range(SPREADS * has_neighbours(profiles)):
+        links = (lead(scores.pairs, scores.probability) > MARGIN) & (scores.probability > PROMISING)
+        if abs(links.sum() - before) <= SETTLED * before:
+            break
+        before = links.sum()
+        scores = one_round(
+            cardinality, neighbour_blocker(profiles, scores.pairs[links], scores.probability[links])
+        )
+    return scores

@@ -1,0 +1,82 @@
+import itertools
+
+import numpy as np
+import pytest
+
+from linkavenger import Settings, dedupe, link
+from linkavenger.assignment import Pairs
+from linkavenger.matching.matcher import Scores
+from linkavenger.resolution.clusters import cluster
+from linkavenger.resolution.outcomes import most_that_meet
+from tests.support import diagonal, ends, people, records
+
+PEOPLE = people(200, 1)
+COPIES = [p | {"born": p["born"][:4]} for p in PEOPLE[:100]]
+BOTH = diagonal(200) | {(k, k + 200) for k in range(100)}
+
+
+@pytest.mark.parametrize("stated", [False, True])
+@pytest.mark.parametrize(
+    ("ours", "theirs", "cardinality", "expected"),
+    [
+        (PEOPLE, PEOPLE + COPIES, "1:n", BOTH),
+        (PEOPLE + COPIES, PEOPLE, "n:1", {(b, a) for a, b in BOTH}),
+        (PEOPLE + COPIES, PEOPLE + COPIES, "n:m", BOTH | {(b, a) for a, b in BOTH} | diagonal(300)),
+    ],
+    ids=["1:n", "n:1", "n:m"],
+)
+def test_duplicates_are_all_linked(ours, theirs, cardinality, expected, stated):
+    linkset = link(
+        records("a", ours), records("b", theirs), Settings(cardinality=cardinality if stated else "auto")
+    )
+    assert (linkset.cardinality, linkset.cardinality_inferred) == (cardinality, not stated)
+    assert ends(linkset.links) == expected
+
+
+@pytest.mark.parametrize("bare", [False, True])
+def test_homonyms_are_not_duplicates(bare):
+    namesakes = [
+        {"name": p["name"]} if bare else q | {"name": p["name"]}
+        for p, q in zip(PEOPLE, people(200, 2), strict=True)
+    ]
+    linkset = link(records("a", PEOPLE), records("b", PEOPLE + namesakes))
+    assert linkset.cardinality == "1:1"
+    assert ends(linkset.links) == diagonal(200)
+
+
+def test_dedupe_writes_every_pair_of_each_cluster_once(command):
+    records("a", PEOPLE + COPIES[:30] + PEOPLE[:10]).serialize("a.nt", "nt", encoding="utf-8")
+    clusters = [[k, k + 200, k + 230][: 2 + (k < 10)] for k in range(30)]
+    linkset = dedupe("a.nt")
+    assert sorted(map(sorted, ends(linkset.links))) == sorted(
+        list(p) for c in clusters for p in itertools.combinations(c, 2)
+    )
+    assert linkset.counts["linked"] == 70
+    assert "Links: 50," in command("dedupe", "a.nt", "-o", "run").stdout
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [(["Peru"], set()), (["Peru", "Chad"], set()), (["Peru", "Chad", "Perú"], {(0, 2)})],
+)
+def test_dedupe_of_a_few(names, expected):
+    assert ends(dedupe(records("a", names)).links) == expected
+
+
+def test_one_link_cannot_chain_two_clusters():
+    i, j = np.array([(0, 1), (0, 2), (1, 2), (3, 4), (2, 3)]).T
+    probability, no = np.array([0.99, 0.99, 0.99, 0.99, 0.9]), np.zeros(5, bool)
+    scores = Scores(Pairs(i, j, (5, 5)), probability, no, probability, no, probability, [], np.zeros((0, 5)))
+    scores, linked, _ = cluster(scores, 0.5)
+    assert set(zip(scores.pairs.source[linked], scores.pairs.target[linked], strict=True)) == {
+        (0, 1),
+        (0, 2),
+        (1, 2),
+        (3, 4),
+    }
+
+
+@pytest.mark.parametrize(("precision", "count"), [(0.995, 0), (0.95, 2), (0.85, 2), (0.8, 4), (0.7, 5)])
+def test_the_largest_set_that_meets_the_precision_never_splits_a_tie(precision, count):
+    probability = np.array([0.99, 0.95, 0.7, 0.7, 0.55])  # running means: .99, .97, (.88), .835, .778
+    assert most_that_meet(precision, probability, probability > 0.5).tolist() == [k < count for k in range(5)]
