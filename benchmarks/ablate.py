@@ -47,8 +47,12 @@ MECHANISMS = {
         None,
     ),
     "only notable pairs teach": (
-        {"matching.first_belief.UNLIKELY": -99, "matching.self_training.REACH": 10**6},
-        "geo-nytimes-dbpedia",
+        {
+            "matching.first_belief.UNLIKELY": -99,
+            "matching.first_belief.CLEAR_LEAD": (0, 0.2),
+            "matching.self_training.REACH": 10**6,
+        },
+        "febrl4",
         0,
     ),
 }

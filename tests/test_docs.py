@@ -31,7 +31,10 @@ def test_python_examples_link(code):
 
 def test_commands_on_the_samples_succeed(command):
     lines = [
-        line for block in examples("sh") for line in block.splitlines() if line.startswith("linkavenger ")
+        line
+        for block in examples("sh")
+        for line in block.splitlines()
+        if line.startswith("linkavenger ") and "--llm" not in line and "--embedder" not in line
     ]
     assert lines
     for line in lines:

@@ -35,6 +35,7 @@ class FieldPair:
     """Whether they hold identifiers."""
     is_fact: bool
     """Whether they hold one short fact, such as a date or a place, rather than a list or a measure."""
+    is_date: bool
     role: Role
     """The role that both have, if any."""
 
@@ -88,6 +89,7 @@ def align(profiles: Profiles, seeds: Pairs) -> list[FieldPair]:
             weight,
             is_key,
             is_fact,
+            x["kind"] == y["kind"] == Kind.DATE,
             Role(role[p, q]),
         )
         if all(f.source != pair.source for f in found) or all(f.target != pair.target for f in found):

@@ -59,10 +59,7 @@ def _gravity(fields: FieldPair) -> float:
     """How much a conflict in these fields means, from 0 to 1."""
     if fields.role not in (Role.OTHER, Role.PLACE):
         return 1
-    return float(
-        min(2 * fields.lift ** (1 if fields.is_fact and fields.role == Role.OTHER else 2), 1)
-        * fields.weight**0.5
-    )
+    return float(min(2 * fields.lift ** (1 if fields.is_date else 2), 1) * fields.weight**0.5)
 
 
 def notable(candidates: Candidates, evidence: Evidence, thumb: Floats) -> Mask:

@@ -79,7 +79,9 @@ def match(profiles: Profiles, candidates: Candidates, advance: Advance = unwatch
     belief *= leader(
         asking, learned, belief > 0
     )  # one pair an entity, or a large wrong cluster would set the norm
-    least, most = bounds(aligned, evidence, classes, CREDIT * candidates.beyond_words, belief)
+    least, most = bounds(
+        aligned, evidence, classes, CREDIT * candidates.beyond_words, belief, bool(pairs.exclusive)
+    )
     log_odds = np.clip(learned, least, most)
     plausible &= (most > 0) & (similarity >= PLAUSIBLE * np.quantile(similarity[clear >= clear.max()], 0.9))
     return Scores(

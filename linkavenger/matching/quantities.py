@@ -60,9 +60,12 @@ class QuantityComparator:
         if self.serial:
             features.append(best_spelling(self.a, self.b, pairs, self.lexicon))
             conflict = np.where(features[-1] >= MISTYPED_CODE, 0.5, 1) * (1 - agreement)
+        # Any difference is half a conflict, and another day of the same year half of that.
+        same_year = (self.kind == Kind.DATE) & (self.low[s] // YEAR == self.low[t] // YEAR)
+        conflict = np.maximum(conflict, (1 - agreement) / (2 + 2 * group_max(row, same_year, len(pairs))))
         equal = np.diff(x.multiply(y).indptr) > 0  # a set too large to cross may still hold an equal value
         features[0][equal], agreement[equal], conflict[equal] = 1, 1, 0
-        return Comparison(agreement, np.maximum(conflict, (1 - agreement) / 2), features)
+        return Comparison(agreement, conflict, features)
 
     def _gap(self, s: Ints, t: Ints) -> Floats:
         """Between two intervals; for points, the kilometres along a great circle."""

@@ -11,9 +11,9 @@ from linkavenger.assignment import assign, best, leader
 from linkavenger.blocking.candidates import Candidates
 from linkavenger.matching.regression import Design, fit, sigmoid
 
-ROUNDS = 6
-TIE = 0.03  # a rival this close to a trusted winner may be its duplicate, so it is no non-match
-FLAWLESS = 5  # nor is one that agrees as well as the winner, with a rule of thumb above this
+ROUNDS = 7
+TIE = 0.02  # a rival this close to a trusted winner may be its duplicate, so it is no non-match
+FLAWLESS = 3.5  # nor is one that agrees as well as the winner, with a rule of thumb above this
 LOOK_ALIKE = 0.25  # the share of the non-matches taught that count as look-alikes
 CONFIDENCE = 1000  # the most examples that self-made labels count as: fit against stability
 EASY = 0.5, 0.7  # runners-up of doubted winners: the weight of one, and of all against the hard ones
