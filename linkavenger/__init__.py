@@ -3,11 +3,21 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from linkavenger.errors import LinkavengerError, ModelError, RunFolderError, SettingsError, SourceError
+from linkavenger.errors import (
+    LinkavengerError,
+    ModelError,
+    PublishError,
+    RunFolderError,
+    SettingsError,
+    ShapesError,
+    SourceError,
+    ViolationError,
+)
 from linkavenger.version import __version__
 
 if TYPE_CHECKING:
     from linkavenger.pipeline import dedupe, link
+    from linkavenger.publishing.publication import Publication, publish
     from linkavenger.resolution.linkset import Link, Linkset
     from linkavenger.settings import Settings
 
@@ -16,18 +26,25 @@ __all__ = [
     "LinkavengerError",
     "Linkset",
     "ModelError",
+    "Publication",
+    "PublishError",
     "RunFolderError",
     "Settings",
     "SettingsError",
+    "ShapesError",
     "SourceError",
+    "ViolationError",
     "__version__",
     "dedupe",
     "link",
+    "publish",
 ]
 
 # Imported on first use, so that `linkavenger --help` does not wait for Polars and SciPy.
 _HOMES = {
     "link": "pipeline",
+    "publish": "publishing.publication",
+    "Publication": "publishing.publication",
     "dedupe": "pipeline",
     "Link": "resolution.linkset",
     "Linkset": "resolution.linkset",

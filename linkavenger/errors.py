@@ -19,3 +19,19 @@ class ModelError(LinkavengerError):
 
 class RunFolderError(LinkavengerError):
     """A run folder cannot be read, or cannot be written without losing something."""
+
+
+class PublishError(LinkavengerError):
+    """A run cannot be published, or its destination cannot be written without losing something."""
+
+
+class ShapesError(PublishError):
+    """A file of shapes is broken, is beyond the engine, or selects nothing."""
+
+
+class ViolationError(PublishError):
+    """Some links are unsound. `summary` lists each shape with its results."""
+
+    def __init__(self, message: str, summary: str = "") -> None:
+        super().__init__(message)
+        self.summary = summary

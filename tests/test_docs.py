@@ -5,7 +5,7 @@ import shutil
 import pytest
 import rdflib
 
-from linkavenger import Settings, link
+from linkavenger import Settings, link, publish
 from tests.support import CONCERTS, LIBRARY, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -55,4 +55,11 @@ def test_settings_examples_are_valid(tmp_path):
 def test_queries_find_provenance(tmp_path):
     link(CONCERTS, LIBRARY, output="run")
     graph = rdflib.Graph().parse(tmp_path / "run" / "provenance.ttl")
-    assert all(len(graph.query(query)) for query in examples("sparql"))
+    assert all(len(graph.query(query)) for query in examples("sparql") if "FROM" not in query)
+
+
+def test_the_example_shapes_select_every_link_and_pass(tmp_path):
+    links = len(link(CONCERTS, LIBRARY, output="run").links)
+    (tmp_path / "shapes.ttl").write_text(examples("turtle")[0])
+    done = publish("run", "site", license="https://licence.example/", shapes="shapes.ttl")
+    assert re.search(rf"{links} +0 +0 .*SameBirthYear", done.validation)

@@ -11,6 +11,7 @@ import click
 from linkavenger.cli.evaluate import evaluate
 from linkavenger.cli.explain import explain
 from linkavenger.cli.link import dedupe, link
+from linkavenger.cli.publish import publish
 from linkavenger.errors import LinkavengerError, SettingsError
 from linkavenger.progress import LOG
 from linkavenger.version import __version__
@@ -34,7 +35,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[link, dedupe, explain, evaluate],
+    commands=[link, dedupe, explain, evaluate, publish],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="linkavenger")

@@ -1,4 +1,4 @@
-"""Read a file of links: RDF, the Alignment format, or two columns of CSV."""
+"""Read a file of links: RDF, the Alignment format, SSSOM, or two columns of CSV."""
 
 import csv
 import re
@@ -87,10 +87,32 @@ def _alignment(path: Path) -> list[Pair]:
     return pairs
 
 
+def _sssom(path: Path, lines: list[str]) -> list[Pair]:
+    """The identities and exact or close matches of a mapping set with its header embedded."""
+    header = "".join(line for line in lines if line.startswith("#"))
+    prefixes = dict(re.findall(r"""(?m)^# +([\w.-]+): +["']?([^\s"]+?)["']?\s*$""", header))
+
+    def iri(curie: str | None) -> str:
+        prefix, _, local = (curie or "").partition(":")
+        if prefix not in prefixes:
+            raise SourceError(f"{path} uses the prefix of {curie!r} without declaring it.")
+        return f"{prefixes[prefix]}{local}"
+
+    rows = csv.DictReader((line for line in lines if not line.startswith("#")), delimiter="\t")
+    return [
+        (iri(row["subject_id"]), iri(row.get("object_id")))
+        for row in rows
+        if not row.get("predicate_modifier")
+        and not re.search("(broad|narrow|related)Match|differentFrom", row.get("predicate_id") or "")
+    ]
+
+
 def _table(path: Path) -> list[Pair]:
     """The first two cells of each row. Rows above the first pair of IRIs are headings."""
     with xopen(path, "rt", threads=0, encoding="utf-8-sig", newline="") as file:
         lines = file.readlines()
+    if any(line.startswith("subject_id\t") or "\tsubject_id\t" in line for line in lines):
+        return _sssom(path, lines)
     # An IRI may hold a comma or a semicolon, so the separator is the one that a second IRI follows.
     between = re.search(r"""([\t;,])[ "<]*[A-Za-z][\w+.-]*:[^\s"]""", "".join(lines[-50:]))
     pairs: list[Pair] = []

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from linkavenger.arrays import Ints, Matrix, matrix, sizes, unit, with_data
+from linkavenger.namespaces import OWL
 from linkavenger.parallel import spread
 from linkavenger.profiles.descriptions import Descriptions, describe, field_name
 from linkavenger.profiles.identifiers import counters
@@ -26,7 +27,7 @@ class Profile:
     """One side: its entities, their typed values, and a vector for each."""
 
     entities: pl.DataFrame
-    """iri, label. An entity with no name is labelled by its most telling value."""
+    """iri, label, named. An entity that is not named is labelled by its most telling value."""
     fields: pl.DataFrame
     """path, name, sparql, kind, filled, distinctness, length (words a value), is_key, role, weight."""
     values: pl.DataFrame
@@ -67,7 +68,10 @@ def build_profiles(scope: Scope) -> Profiles:
     sides = (ours, ids[: len(ours.values)]), (theirs, ids[len(ours.values) :])
     built = list(spread(lambda side: _profile(*side, lexicon, alone), sides[: len(typed_sides)]))
     a, b = built[0], built[-1]
-    apart = scope.apart
+    denied = scope.identities.filter(predicate=OWL + "differentFrom")
+    apart = pl.concat(
+        [denied.select(source="subject", target="object"), denied.select(source="object", target="subject")]
+    )
     for end, side in (("source", a), ("target", b)):
         ids_of = side.entities.select("iri").with_row_index()
         apart = apart.join(ids_of, left_on=end, right_on="iri").drop(end).rename({"index": end})
@@ -141,4 +145,7 @@ def _labelled(entities: pl.DataFrame, values: pl.DataFrame, fields: pl.DataFrame
         )
         .filter(pl.col("entity").is_first_distinct())
     )
-    return entities.with_columns(entities["label"].clone().scatter(telling["entity"], telling["text"]))
+    return entities.with_columns(
+        entities["label"].clone().scatter(telling["entity"], telling["text"]),
+        named=pl.col("label").is_not_null(),
+    )

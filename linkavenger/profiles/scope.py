@@ -9,7 +9,7 @@ import polars as pl
 import pyoxigraph as ox
 
 from linkavenger.errors import SettingsError, SourceError
-from linkavenger.namespaces import EQUATING, OWL, RDF, RDFS, TYPE, expand, shorten
+from linkavenger.namespaces import EQUATING, OWL, RDF, RDFS, SAME_AS, TYPE, expand, shorten
 from linkavenger.settings import Settings
 from linkavenger.sources.triples import BLANK, Triples
 
@@ -63,18 +63,18 @@ class Scope:
 
     source: Selection
     target: Selection
-    apart: pl.DataFrame
-    """source, target: the `owl:differentFrom` statements of both sides, both ways round."""
+    identities: pl.DataFrame
+    """The `owl:sameAs` and `owl:differentFrom` statements of both sides. They hold even if ignored."""
     notes: tuple[str, ...]
 
 
 def choose(source: Triples, target: Triples, settings: Settings) -> Scope:
     """Apply the settings. An entity that both sides describe is matched already, so it is no link end."""
-    ours = _subjects(source, settings.source_class, target)
+    ours, identities = _subjects(source, settings.source_class, target), _identities(source, target)
     if source is target:
         (source,) = _without(settings.ignore, source)
         alone = _selection(source, ours, _cited(source))
-        return Scope(alone, alone, _apart(source), _notes(alone))
+        return Scope(alone, alone, identities, _notes(alone))
     theirs = _subjects(target, settings.target_class, source)
     iri, reason = pl.col("iri"), pl.col("reason")
     shared = ours.join(theirs, on="iri").filter(reason.is_null(), pl.col("reason_right").is_null())["iri"]
@@ -87,7 +87,7 @@ def choose(source: Triples, target: Triples, settings: Settings) -> Scope:
     source, target = _without(settings.ignore, source, target)
     a = _selection(source, ours.with_columns(marked), _cited(target))
     b = _selection(target, theirs.with_columns(marked), _cited(source))
-    return Scope(a, b, _apart(source, target), _notes(a, Excluded.SHARED) + _notes(b))
+    return Scope(a, b, identities, _notes(a, Excluded.SHARED) + _notes(b))
 
 
 def _selection(triples: Triples, subjects: pl.DataFrame, cited: pl.Series) -> Selection:
@@ -110,10 +110,11 @@ def _cited(triples: Triples) -> pl.Series:
     return triples.frame.filter(PREDICATE.is_in(EQUATING))["object"]
 
 
-def _apart(*sources: Triples) -> pl.DataFrame:
-    stated = pl.concat(triples.frame.filter(PREDICATE == OWL + "differentFrom") for triples in sources)
+def _identities(*sources: Triples) -> pl.DataFrame:
+    stated = PREDICATE.is_in([SAME_AS, OWL + "differentFrom"]) & ~pl.col("literal")
+    blank = SUBJECT.str.starts_with(BLANK) | OBJECT.str.starts_with(BLANK)
     return pl.concat(
-        [stated.select(source=SUBJECT, target=OBJECT), stated.select(source=OBJECT, target=SUBJECT)]
+        triples.frame.filter(stated, ~blank).select(SUBJECT, PREDICATE, OBJECT) for triples in sources
     )
 
 
@@ -154,7 +155,7 @@ def _subjects(triples: Triples, classes: Sequence[str], other: Triples) -> pl.Da
             if not chosen.any() or (found.is_empty() and _members(other, wanted).is_empty()):
                 raise _no_members(triples, iris.filter(~schema), wanted)
     malformed = [
-        iri for iri in iris.filter(chosen & ~iris.str.contains(PLAINLY_VALID_IRI)) if not _is_iri(iri)
+        iri for iri in iris.filter(chosen & ~iris.str.contains(PLAINLY_VALID_IRI)) if not is_iri(iri)
     ]
     if len(malformed) == chosen.sum():
         raise SourceError(
@@ -194,7 +195,8 @@ def _no_members(triples: Triples, subjects: pl.Series, name: str) -> SettingsErr
     return SettingsError(f"{triples.origin.name} has no entities of class {name}. {advice}")
 
 
-def _is_iri(text: str) -> bool:
+def is_iri(text: str) -> bool:
+    """Whether the text is a valid, absolute IRI."""
     try:
         ox.NamedNode(text)
     except ValueError:

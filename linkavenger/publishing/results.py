@@ -3,11 +3,13 @@
 import hashlib
 import json
 import shutil
+import uuid
 from pathlib import Path
 
+from linkavenger.namespaces import SAME_AS
 from linkavenger.parallel import spread
-from linkavenger.publishing.links import write_links, write_review
-from linkavenger.publishing.provenance import write_provenance
+from linkavenger.publishing.formats import statements, write_lines, write_review
+from linkavenger.publishing.provenance import Provenance
 from linkavenger.runs.folder import LINKS, PROVENANCE, RECORD, REVIEW, RunFolder
 from linkavenger.runs.run import Run
 
@@ -22,9 +24,18 @@ def save(run: Run, folder: RunFolder) -> None:
 
 
 def _write_results(run: Run, staged: Path) -> None:
-    write_links(run.linkset, staged / LINKS)
-    write_provenance(run, staged / PROVENANCE)
-    write_review(run.linkset, staged / REVIEW)
+    links, provenance = (
+        run.linkset.to_polars().with_row_index("number", 1),
+        Provenance(run.record(), f"{uuid.uuid4().urn}#"),
+    )
+    write_lines(staged / LINKS, statements(links, SAME_AS))
+    write_lines(
+        staged / PROVENANCE,
+        provenance.of_links(links),
+        provenance.of_run(),
+        provenance.of_votes(run.linkset.votes),
+    )
+    write_review(staged / REVIEW, run.linkset.to_polars("doubtful"))
 
 
 def _write_state(run: Run, staged: Path) -> None:
@@ -32,6 +43,7 @@ def _write_state(run: Run, staged: Path) -> None:
     tables = {
         "pairs": run.linkset.to_polars(None).drop("source_label", "target_label"),
         "votes": run.linkset.votes,
+        "identities": run.scope.identities,
     }
     sides = (
         ("source", run.profiles.source, run.scope.source),
@@ -43,6 +55,7 @@ def _write_state(run: Run, staged: Path) -> None:
             profile.values.drop("text_id"),
             selection.excluded,
         )
+        tables[f"{side}-statements"] = selection.triples.frame
     for name, table in tables.items():
         table.write_parquet(staged / "state" / f"{name}.parquet", compression="lz4", statistics=False)
 

@@ -35,8 +35,15 @@ class Run:
             "format": FORMAT,
             "linkavenger": __version__,
             "started": self.started.isoformat(timespec="seconds"),
+            "ended": self.ended.isoformat(timespec="seconds"),
             "inputs": {
-                side: {"name": o.name, "location": o.location, "sha256": o.sha256, "entities": entities[side]}
+                side: {
+                    "name": o.name,
+                    "location": o.location,
+                    "sha256": o.sha256,
+                    "statements": len(getattr(self.scope, side).triples.frame),
+                    "entities": entities[side],
+                }
                 for side, o in self.origins.items()
             },
             "settings": self.settings.model_dump(mode="json"),

@@ -14,10 +14,24 @@ def read_graph(graph: rdflib.Graph) -> Triples:
         raise TypeError(f"A source must be a path or an rdflib.Graph, not {type(graph).__name__}.")
     statements = graph.quads() if isinstance(graph, rdflib.ConjunctiveGraph) else graph
     rows = [
-        (_text(s), str(p), _text(o), isinstance(o, rdflib.Literal), getattr(o, "language", None))
+        (
+            _text(s),
+            str(p),
+            _text(o),
+            isinstance(o, rdflib.Literal),
+            getattr(o, "language", None),
+            _datatype(o),
+        )
         for s, p, o, *_ in statements
     ]
-    schema = {"subject": str, "predicate": str, "object": str, "literal": bool, "language": str}
+    schema = {
+        "subject": str,
+        "predicate": str,
+        "object": str,
+        "literal": bool,
+        "language": str,
+        "datatype": str,
+    }
     frame = pl.DataFrame(rows, schema, orient="row").with_columns(pl.col("language").str.to_lowercase())
     unlabelled = frame.with_columns(pl.col("subject", "object").str.replace(f"^{BLANK}.*", BLANK))
     sha256 = hashlib.sha256(unlabelled.sort(pl.all()).write_csv().encode()).hexdigest()
@@ -28,6 +42,11 @@ def read_graph(graph: rdflib.Graph) -> Triples:
 def _whole(text: str) -> str:
     """rdflib leaves an escaped surrogate pair as two halves."""
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _datatype(term: object) -> str | None:
+    datatype = getattr(term, "datatype", None)
+    return None if datatype in (None, rdflib.XSD.string) else str(datatype)
 
 
 def _text(term: object) -> str:

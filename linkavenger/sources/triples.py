@@ -28,7 +28,7 @@ class Triples:
     """The statements of one source, from all its graphs."""
 
     frame: pl.DataFrame
-    """subject, predicate, object, literal, language. A blank node starts with `_:`."""
+    """subject, predicate, object, literal, language, datatype. A blank node starts with `_:`."""
     origin: Origin
 
 
@@ -67,6 +67,7 @@ def _split(canonical: bytes) -> pl.DataFrame:
             ),
             literal=literal,
             language=suffix.str.extract(r"^@\S+", 0).str.slice(1),
+            datatype=pl.when(suffix.str.starts_with("^")).then(suffix).str.extract("^[^>]*", 0).str.slice(3),
         )
         .collect()
     )

@@ -7,7 +7,7 @@ import rdflib
 from linkavenger.ensemble.ballots import NONE, Question, Vote
 from linkavenger.ensemble.reliability import measure
 from linkavenger.ensemble.voting import tally
-from linkavenger.publishing.provenance import VOCABULARY
+from linkavenger.publishing.terms import VOCABULARY
 from tests.servers import options, pick
 
 THREE = ("--llm", "a", "--llm", "b", "--llm", "c")

@@ -6,7 +6,7 @@ import rdflib
 from rdflib import OWL, PROV, RDF, RDFS
 
 from linkavenger import link
-from linkavenger.publishing.provenance import VOCABULARY
+from linkavenger.publishing.terms import VOCABULARY
 from tests.support import CONCERTS, LIBRARY, ROOT, records
 
 LAV = rdflib.Namespace(VOCABULARY)

@@ -57,7 +57,7 @@ def test_a_full_disk_leaves_the_earlier_run(run, monkeypatch):
         raise OSError(28, "No space left on device")
 
     before = contents(run)
-    monkeypatch.setattr("linkavenger.publishing.results.write_provenance", full)
+    monkeypatch.setattr("linkavenger.publishing.results.write_review", full)
     with pytest.raises(RunFolderError, match="No space left"):
         link(CONCERTS, LIBRARY, OTHER_SETTINGS, output=run)
     assert contents(run) == before

@@ -49,7 +49,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
 def test_any_literal_survives(tmp_path_factory, text, language):
     path, node = tmp_path_factory.mktemp("literal") / "data.nq", ox.NamedNode("http://a.example/")
     path.write_bytes(f"{ox.Quad(node, node, ox.Literal(text, language=language), node)} .".encode())
-    assert rows(path) == [(node.value, node.value, text, True, language)]
+    assert rows(path) == [(node.value, node.value, text, True, language, None)]
 
 
 @pytest.mark.parametrize("encoding", ["ISO-8859-1", "UTF-16"])

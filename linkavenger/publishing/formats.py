@@ -1,0 +1,117 @@
+"""Links in each format. Every writer takes a frame with source, target, their labels and probability."""
+
+import gzip
+from contextlib import nullcontext
+from pathlib import Path
+
+import polars as pl
+
+from linkavenger.namespaces import RDF, XSD, shorten
+from linkavenger.publishing.terms import joined, literal, node
+
+LABEL_LIMIT = 300
+CHUNK = 50_000  # lines held as text at once
+ALIGNMENT = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment#"
+SEMAPV = "https://w3id.org/semapv/vocab/"
+NAMESPACE = r"^(.*[/#:])."  # the last sign is left for the local part, which may not be empty
+
+SOURCE, TARGET, PROBABILITY, LABELS = (
+    pl.col("source"),
+    pl.col("target"),
+    pl.col("probability"),
+    pl.col("source_label", "target_label"),
+)
+
+
+def write_lines(path: Path, lines: pl.Series, head: str = "", tail: str = "") -> None:
+    """Write text as it is, a line for each row, compressed if the name says so."""
+    with (
+        path.open("wb") as file,
+        gzip.GzipFile("", "wb", 6, file, 0) if path.suffix == ".gz" else nullcontext(file) as out,
+    ):
+        out.write(head.encode())
+        for start in range(0, len(lines), CHUNK):
+            out.write(joined(lines[start : start + CHUNK]).encode())
+        out.write(tail.encode())
+
+
+def statements(links: pl.DataFrame, predicate: str, graph: str | None = None) -> pl.Series:
+    """Sorted N-Triples, or N-Quads."""
+    end = f" <{graph}> ." if graph else " ."
+    return links.select((node(SOURCE) + f" <{predicate}> " + node(TARGET) + end).sort()).to_series()
+
+
+def as_text(cell: pl.Expr) -> pl.Expr:
+    """Keep a spreadsheet from taking the cell for a formula."""
+    return cell.str.head(LABEL_LIMIT).str.replace_all(r"\s+", " ").str.replace(r"^ ?[=+@-]", "'$0")
+
+
+def write_review(path: Path, doubtful: pl.DataFrame) -> None:
+    """The doubtful pairs, likeliest entity first and its rivals together."""
+    rows = doubtful.sort(-PROBABILITY.max().over("source"), SOURCE, -PROBABILITY, TARGET)
+    columns = as_text(LABELS), PROBABILITY, pl.lit(None, pl.String).alias("verdict"), SOURCE, TARGET
+    # Without the byte order mark, Excel garbles every accent.
+    rows.select(*columns, as_text(pl.col("agreed").list.join("; "))).write_csv(path, include_bom=True)
+
+
+def write_csv(path: Path, links: pl.DataFrame) -> None:
+    """For spreadsheets."""
+    links.select(SOURCE, TARGET, as_text(LABELS), PROBABILITY).write_csv(path, include_bom=True)
+
+
+def write_json_ld(path: Path, links: pl.DataFrame, predicate: str) -> None:
+    """Expanded, so that it needs no context."""
+    comma = pl.when(pl.int_range(pl.len()) < pl.len() - 1).then(pl.lit(",")).otherwise(pl.lit(""))
+    item = '{"@id": "' + SOURCE + f'", "{predicate}": [{{"@id": "' + TARGET + '"}]}' + comma
+    write_lines(path, links.select(item).to_series(), "[\n", "]\n")
+
+
+def write_alignment(path: Path, links: pl.DataFrame, cardinality: str) -> None:
+    """The format of the Ontology Alignment Evaluation Initiative."""
+    arity = "".join("?" if limit == "1" else "*" for limit in cardinality[::2])
+    head = f"""<?xml version="1.0" encoding="utf-8"?>
+<rdf:RDF xmlns="{ALIGNMENT}" xmlns:rdf="{RDF}">
+<Alignment><xml>yes</xml><level>0</level><type>{arity}</type>
+"""
+    cell = (
+        '<map><Cell><entity1 rdf:resource="{}"/><entity2 rdf:resource="{}"/><relation>=</relation>'
+        f'<measure rdf:datatype="{XSD}float">{{}}</measure></Cell></map>'
+    )
+    cells = links.select(
+        pl.format(cell, *(end.str.replace_all("&", "&amp;") for end in (SOURCE, TARGET)), PROBABILITY)
+    )
+    write_lines(path, cells.to_series(), head, "</Alignment>\n</rdf:RDF>\n")
+
+
+def write_sssom(path: Path, links: pl.DataFrame, predicate: str, about: dict[str, str]) -> None:
+    """SSSOM TSV, which takes only CURIEs that its header declares."""
+    rows = links.with_columns(predicate=pl.lit(predicate))
+    prefixes: dict[str, str] = {}
+    for column in ("predicate", "source", "target"):
+        for k, namespace in enumerate(rows[column].str.extract(NAMESPACE).unique().sort(), 1):
+            known = shorten(namespace + "x", {})
+            prefixes.setdefault(
+                namespace, known[:-2] if known.split(":")[0] in ("owl", "skos", "rdfs") else f"{column}{k}"
+            )
+
+    def curie(iri: pl.Expr) -> pl.Expr:
+        namespace = iri.str.extract(NAMESPACE)
+        return namespace.replace_strict(prefixes) + ":" + iri.str.strip_prefix(namespace)
+
+    table = rows.select(
+        subject_id=curie(SOURCE),
+        subject_label=as_text(pl.col("source_label")),
+        predicate_id=curie(pl.col("predicate")),
+        object_id=curie(TARGET),
+        object_label=as_text(pl.col("target_label")),
+        mapping_justification=pl.lit("semapv:CompositeMatching"),
+        confidence=PROBABILITY,
+    )
+    declared = "".join(
+        f"#  {prefix}: {literal(iri)}\n" for iri, prefix in {**prefixes, SEMAPV: "semapv"}.items()
+    )
+    with path.open("wb") as file:
+        file.write(f"#curie_map:\n{declared}".encode())
+        file.write("".join(f"#{key}: {literal(value)}\n" for key, value in about.items()).encode())
+        file.flush()
+        table.write_csv(file, separator="\t")

@@ -1,0 +1,1 @@
+"""The gate: what a linkset must pass before it is published."""

@@ -1,0 +1,149 @@
+"""Run every check on a run's links, and tell which links are at fault."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+from rdflib import SH
+
+from linkavenger.errors import ShapesError
+from linkavenger.namespaces import RDFS, SKOS
+from linkavenger.publishing.formats import statements
+from linkavenger.publishing.gate.closure import Closure
+from linkavenger.publishing.gate.shapes import Result, Shapes
+from linkavenger.publishing.provenance import Provenance
+from linkavenger.publishing.terms import VOCABULARY, joined, node, ntriples
+from linkavenger.sources.triples import BLANK
+
+SHARD = 50_000  # links that the default shapes see at once: memory against the engine's start-up
+DEPTH = 4  # statements from a link's end that the user's shapes can see
+NOT_TRANSITIVE = SKOS + "closeMatch", SKOS + "relatedMatch", RDFS + "seeAlso"
+CLOSURE = "lav:Closure"
+
+
+@dataclass(frozen=True)
+class Findings:
+    """The outcome of one pass through the gate."""
+
+    results: Sequence[Result]
+    focus_nodes: Mapping[str, int]
+    faulty: pl.DataFrame
+    """number, reason: the links that the violations are about."""
+
+    @property
+    def violations(self) -> int:
+        return sum(result.is_violation for result in self.results)
+
+
+@dataclass(frozen=True)
+class Gate:
+    """The checks for one run. `tables` are the run's own."""
+
+    tables: Mapping[str, pl.DataFrame]
+    provenance: Provenance
+    cardinality: str
+    users: Sequence[Shapes]
+
+    def check(self, links: pl.DataFrame, first: bool = True) -> Findings:
+        """Validate the links as they would be published."""
+        closure, default = (
+            Closure(links, self.tables["identities"]),
+            Shapes.default(self.provenance.predicate, self.cardinality),
+        )
+        results: list[Result] = []
+        focus: Counter[str] = Counter()
+        # The default shapes never look beyond a cluster, so they can take the clusters in parts.
+        for part in links.with_columns(shard=closure.of_links // SHARD).partition_by("shard"):
+            turtle = self._turtle(part)
+            results += default.validate(turtle)
+            focus.update(default.focus_nodes(turtle) if first else {})
+        if self.provenance.predicate not in NOT_TRANSITIVE:
+            results += self._merges(links, closure)
+            focus[CLOSURE] = closure.of_links.n_unique()
+        described = pl.DataFrame(schema={"end": str, "node": str})
+        if self.users:
+            text, described = self._descriptions(links)
+            turtle = self._turtle(links) + text
+            for shapes in self.users:
+                selected = shapes.focus_nodes(turtle) if first else Counter()
+                if first and not selected.total():
+                    raise ShapesError(f"The shapes in {shapes.name} select no node. Check their targets.")
+                focus.update(selected)
+                results += shapes.validate(turtle)
+        return Findings(results, focus, self._faulty(links, results, described))
+
+    def _turtle(self, links: pl.DataFrame) -> str:
+        return (
+            self.provenance.of_run()
+            + joined(self.provenance.of_links(links))
+            + joined(statements(links, self.provenance.predicate))
+        )
+
+    def _merges(self, links: pl.DataFrame, closure: Closure) -> list[Result]:
+        limited = [
+            side
+            for side, limit in zip(("source", "target"), self.cardinality[::2], strict=True)
+            if limit == "1"
+        ]
+        faults = closure.faults({side: self.tables[f"{side}-entities"]["iri"] for side in limited})
+        rows = links.with_columns(cluster=closure.of_links).filter(pl.col("cluster").is_in(list(faults)))
+        shape, component = (f"<{VOCABULARY}Closure{part}>" for part in ("", "ConstraintComponent"))
+        return [
+            Result(
+                CLOSURE,
+                shape,
+                f"<{source}>",
+                f"<{target}>",
+                f"<{self.provenance.predicate}>",
+                component,
+                SH.Violation.n3(),
+                faults[cluster],
+            )
+            for source, target, cluster in rows.select("source", "target", "cluster").iter_rows()
+        ]
+
+    def _descriptions(self, links: pl.DataFrame) -> tuple[str, pl.DataFrame]:
+        """What the sources say of the links' ends, and which end leads to each node."""
+        text, owners = "", []
+        for side in ("source", "target"):
+            # Without the sources' own links, a shape aimed at the predicate sees only the new ones.
+            known = self.tables[f"{side}-statements"].filter(pl.col("predicate") != self.provenance.predicate)
+            scope = BLANK + (side if "target" in self.provenance.record["inputs"] else "")
+            known = known.with_columns(
+                pl.col("subject").str.replace(f"^{BLANK}", scope),
+                object=pl.when("literal")
+                .then("object")
+                .otherwise(pl.col("object").str.replace(f"^{BLANK}", scope)),
+            )
+            edges = known.filter(~pl.col("literal")).select(node="subject", next="object")
+            reached = links.select(node=side).unique().with_columns(end="node")
+            for _ in range(DEPTH - 1):
+                further = reached.join(edges, on="node").select(node="next", end="end")
+                reached = pl.concat([reached, further]).unique("node", keep="first", maintain_order=True)
+            wanted = pl.col("subject").is_in(reached["node"].implode()) | (
+                pl.col("predicate") == RDFS + "subClassOf"
+            )
+            text += joined(ntriples(known.filter(wanted)))
+            owners.append(reached.select("end", node=node(pl.col("node"))))
+        return text, pl.concat(owners)
+
+    def _faulty(
+        self, links: pl.DataFrame, results: Sequence[Result], described: pl.DataFrame
+    ) -> pl.DataFrame:
+        """A violation is about the link between its focus and its value, or else every link of its focus."""
+        rows = [(r.focus, r.value, f"{r.shape}: {r.message}") for r in results if r.is_violation]
+        found = pl.DataFrame(rows, {"node": str, "value": str, "reason": str}, orient="row").with_row_index()
+        if found.is_empty():
+            return pl.DataFrame(schema={"number": pl.UInt32, "reason": str})
+        source, target = node(pl.col("source")), node(pl.col("target"))
+        own = pl.format(f"<{self.provenance.namespace}link-{{}}>", "number")
+        ends = pl.concat(
+            links.select("number", node=a, other=b)
+            for a, b in ((source, target), (target, source), (own, own))
+        )
+        further = described.join(ends, on="node", how="anti").select("node", end=node(pl.col("end")))
+        ends = pl.concat([ends, further.join(ends, left_on="end", right_on="node").select(ends.columns)])
+        exact = pl.col("value").eq_missing(pl.col("other"))
+        hit = found.join(ends, on="node").filter(exact | ~exact.any().over("index"))
+        return hit.group_by("number").agg(pl.col("reason").min())
