@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+import pyoxigraph as ox
+
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 OWL = "http://www.w3.org/2002/07/owl#"
@@ -62,3 +64,12 @@ def shorten(iri: str, declared: Mapping[str, str]) -> str:
 def local_name(iri: str) -> str:
     """What follows the namespace."""
     return re.split("[/#:]", iri.rstrip("/#"))[-1]
+
+
+def is_iri(text: str) -> bool:
+    """Whether the text is a valid, absolute IRI."""
+    try:
+        ox.NamedNode(text)
+    except ValueError:
+        return False
+    return True

@@ -25,7 +25,7 @@ from linkavenger.runs.folder import RunFolder
 from linkavenger.runs.run import Run
 from linkavenger.scoring import score
 from linkavenger.settings import Cardinality, Settings
-from linkavenger.sources import Source, read
+from linkavenger.sources import Fetching, Origin, Reading, Source, read
 
 TRY_AN_EMBEDDER = (
     "The two sides share little text. If they are in different languages, add "
@@ -43,7 +43,7 @@ def link(
 ) -> Linkset:
     """Find the entities of `source` and `target` that are the same thing.
 
-    Each is the path of an RDF file or an `rdflib.Graph`. With `output`, the run is also written to
+    Each is a path, several paths, a URL or an `rdflib.Graph`. With `output`, the run is also written to
     that folder. `progress` is told each step's name and the share of it that is done.
     """
     return _run({"source": source, "target": target}, _checked(settings), output, Steps(progress))
@@ -77,10 +77,11 @@ def _run(
         triples = {}
         for side, source in inputs.items():
             with step(f"reading {side}") as advance:
-                triples[side] = read(source, advance)
+                fetching = Fetching(cache, folder.downloads if folder else None, advance)
+                triples[side] = read(source, Reading.of(side, settings), fetching)
         origins = {side: statements.origin for side, statements in triples.items()}
         if folder:
-            folder.check(origins)
+            folder.check(origins, pilot=bool(settings.limit))
         with step("profiling"):
             scope = choose(triples["source"], triples.get("target", triples["source"]), settings)
             profiles = build_profiles(scope)
@@ -96,8 +97,15 @@ def _run(
                 step,
             )
         result = models.consult(profiles, scores) if models else Consultation.skipped(scores)
+        asked = models.notes(result) if models else []
     hints = [TRY_AN_EMBEDDER] if not embedder and shares_little_text(profiles) else []
-    linkset = resolve(profiles, result, settings, models.host if models else None, [*scope.notes, *hints])
+    linkset = resolve(
+        profiles,
+        result,
+        settings,
+        models.host if models else None,
+        [*_notes(origins, settings), *scope.notes, *hints, *asked],
+    )
     if folder:
         with step("writing"):
             save(
@@ -118,6 +126,18 @@ def _blockers(
         with step("embedding") as advance:
             blockers.append(dense_blocker(profiles, embedder, cache, advance))
     return blockers
+
+
+def _notes(origins: Mapping[str, Origin], settings: Settings) -> list[str]:
+    notes = [f"This is a pilot run on at most {settings.limit:,} source entities."] if settings.limit else []
+    for side, origin in origins.items():
+        notes += origin.notes
+        notes += [
+            f"Bad lines skipped in the {side}: {origin.skipped_lines:,}, listed in run.json. "
+            f"The first is {first}"
+            for first in origin.skipped[:1]
+        ]
+    return notes
 
 
 def _checked(settings: object) -> Settings:

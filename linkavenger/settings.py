@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 else:
     Names = Annotated[tuple[str, ...], BeforeValidator(lambda x: (x,) if isinstance(x, str) else x)]
 
+Format = Literal["nt", "nq", "ttl", "trig", "rdf", "jsonld", "endpoint"]
 AVENGER = {
     "embedder": "sentence-transformers/gtr-t5-base",
     "lexical": False,
@@ -52,6 +53,20 @@ class Settings(BaseModel):
     ignore: Names = ()
     cardinality: Literal["auto", "1:1", "1:n", "n:1", "n:m"] = "auto"
     precision: float = Field(default=0.9, gt=0, lt=1)
+
+    limit: int | None = Field(default=None, ge=1)
+
+    source_format: Format | None = None
+    target_format: Format | None = None
+    source_base: str | None = None
+    target_base: str | None = None
+    source_graph: str | None = None
+    target_graph: str | None = None
+    source_where: str | None = None
+    target_where: str | None = None
+    language: Names = ()
+    refresh: bool = False
+    timeout: float = Field(default=90, gt=0)
 
     embedder: str | None = None
     lexical: bool = True

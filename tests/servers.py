@@ -2,11 +2,16 @@
 
 import json
 import re
+import shutil
 import socket
+import subprocess
+import sys
 import threading
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.request import Request, urlopen
 
 MODELS = ("a", "b", "c", "judge")
 
@@ -72,3 +77,80 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+@contextmanager
+def oxigraph(folder, data):
+    """A real Oxigraph with a file loaded. Gives its endpoint's URL."""
+    program, address = Path(sys.executable).with_name("oxigraph"), f"127.0.0.1:{free_port()}"
+    subprocess.run(
+        [program, "load", "--location", folder / "db", "--file", data], check=True, capture_output=True
+    )
+    with _running(
+        [program, "serve-read-only", "--location", folder / "db", "--bind", address], folder, "Listening"
+    ):
+        yield f"http://{address}/query"
+
+
+@contextmanager
+def virtuoso(folder, graphs, cap):
+    """A real Virtuoso with a file loaded into each graph, which cuts its results at `cap` rows."""
+    sql, web = free_port(), free_port()
+    (folder / "virtuoso.ini").write_text(
+        "[Database]\nDatabaseFile = v.db\nErrorLogFile = v.log\nTransactionFile = v.trx\n"
+        "xa_persistent_file = v.pxa\n"
+        "[TempDatabase]\nDatabaseFile = t.db\nTransactionFile = t.trx\n"
+        f"[Parameters]\nServerPort = 127.0.0.1:{sql}\nDisableUnixSocket = 1\nDirsAllowed = .\n"
+        "NumberOfBuffers = 60000\n"
+        f"[HTTPServer]\nServerPort = 127.0.0.1:{web}\nServerThreads = 4\n[SPARQL]\nResultSetMaxRows = {cap}\n"
+    )
+    with _running(["virtuoso-t", "-f", "-c", "virtuoso.ini"], folder, "Server online"):
+        for graph, file in graphs.items():
+            shutil.copyfile(file, folder / "load.nt")
+            load = f"exec=DB.DBA.TTLP_MT(file_to_string_output('load.nt'),'','{graph}'); checkpoint;"
+            subprocess.run(
+                ["isql-vt", f"127.0.0.1:{sql}", "dba", "dba", load], check=True, capture_output=True
+            )
+        yield f"http://127.0.0.1:{web}/sparql"
+
+
+@contextmanager
+def _running(call, folder, ready):
+    with (
+        (folder / "out").open("w") as log,
+        subprocess.Popen(call, cwd=folder, stdout=log, stderr=log) as process,
+    ):
+        try:
+            wait_until(lambda: ready in (folder / "out").read_text())
+            yield
+        finally:
+            process.kill()
+
+
+class Proxy(ScriptedServer):
+    """Forwards to an endpoint. `fault(number, body)` may give another (status, headers, body)."""
+
+    def __init__(self, upstream):
+        super().__init__()
+        self.upstream, self.fault, self.RequestHandlerClass = upstream, lambda number, body: None, _Forwarder
+
+
+class _Forwarder(_Handler):
+    def do_GET(self):
+        self._answer(b"")
+
+    def do_POST(self):
+        self.server.calls.append(query := self.rfile.read(int(self.headers["Content-Length"])))
+        headers = {name: self.headers[name] for name in ("Accept", "Content-Type")}
+        with urlopen(Request(self.server.upstream, query, headers)) as reply:
+            self._answer(reply.read())
+
+    def _answer(self, body):
+        self.server.headers.append(self.headers)
+        status, headers, body = self.server.fault(len(self.server.calls), body) or (200, {}, body)
+        with suppress(OSError):
+            self.send_response(status)
+            for name, value in headers.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(body)

@@ -5,6 +5,7 @@ import numpy as np
 from linkavenger.arrays import Floats, Ints
 from linkavenger.assignment import Pairs
 from linkavenger.blocking.embedding import Embedder
+from linkavenger.blocking.lexical import shares_little_text
 from linkavenger.cache import Cache
 from linkavenger.parallel import shards
 from linkavenger.profiles.profile import Profiles
@@ -20,10 +21,8 @@ SHARD = 8192
 class DenseBlocker:
     """A `Blocker` over unit vectors, a row for each entity of each side."""
 
-    by_words = False
-
-    def __init__(self, source: Floats, target: Floats) -> None:
-        self.source, self.target = source, target
+    def __init__(self, source: Floats, target: Floats, by_words: bool = True) -> None:
+        self.source, self.target, self.by_words = source, target, by_words
         # Models differ in how alike they find unrelated texts. That level becomes zero.
         self.unrelated = min(float(source.mean(axis=0) @ target.mean(axis=0)), 0.8)
         self._found: dict[tuple[bool, int], tuple[Ints, Ints]] = {}
@@ -52,7 +51,9 @@ def dense_blocker(profiles: Profiles, embedder: Embedder, cache: Cache, advance:
         for known in facts(side, range(len(side)), own_text=True).values()
     ]
     vectors = embedder(texts, cache, advance) * np.array([[bool(text)] for text in texts])
-    return DenseBlocker(vectors[: len(profiles.source)], vectors[len(profiles.source) :])
+    # In one language, an embedder finds strangers' names alike, and must not excuse their conflict.
+    by_words = not shares_little_text(profiles)
+    return DenseBlocker(vectors[: len(profiles.source)], vectors[len(profiles.source) :], by_words)
 
 
 def _nearest(queries: Floats, rows: Floats, depth: int, advance: Advance) -> Ints:

@@ -13,7 +13,7 @@ from linkavenger.profiles.words import distinct
 
 AFFIX = 4  # letters from each end of a word: one typing error seldom spoils both ends
 PIECE_WEIGHT = 0.5
-SHARED = 0.45  # the weight of shared words under which the sides seem to be in different languages
+SHARED = 0.3  # the weight of shared words under which the sides seem to be in different languages
 SMALL = 5000  # words on both sides up to which every three letters of each are affordable
 
 

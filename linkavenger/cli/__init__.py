@@ -10,6 +10,7 @@ import click
 
 from linkavenger.cli.evaluate import evaluate
 from linkavenger.cli.explain import explain
+from linkavenger.cli.inspect import inspect
 from linkavenger.cli.link import dedupe, link
 from linkavenger.cli.publish import publish
 from linkavenger.errors import LinkavengerError, SettingsError
@@ -35,7 +36,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[link, dedupe, explain, evaluate, publish],
+    commands=[link, dedupe, inspect, explain, evaluate, publish],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="linkavenger")

@@ -57,7 +57,9 @@ def summary(linkset: "Linkset", folder: Path) -> str:
         f"  {n:>{width},} {outcome}" for outcome, n in linkset.counts.items() if n or outcome != "error"
     ]
     if linkset.estimated_precision is None:
-        lines.append("Nothing was linked: no pair is likely enough to be the same thing.")
+        lines.append(
+            "Nothing was linked" + ("." if linkset.counts["error"] else ": no pair is likely enough.")
+        )
     else:
         lines.append(
             f"Links: {len(linkset.to_polars()):,}, "
@@ -82,4 +84,6 @@ def _trust(voter: "Reliability") -> str:
         measured = f"{voter.hit_rate:.0%} hits and {voter.false_pick_rate:.0%} false picks"
         measured += f" on {voter.controls} controls"
     worth = f"Its pick multiplies the odds by {voter.if_chosen:.2f}, its 'none' by {voter.if_none:.2f}."
+    if voter.weight is not None:
+        return f"  {voter.voter}: weighs {voter.weight}, its F1 on {voter.controls} controls."
     return f"  {voter.voter}: {measured}. {worth}"

@@ -1,11 +1,14 @@
 """The flags, in the groups that `--help` shows. Their values are checked by `Settings`."""
 
+import re
 from collections.abc import Callable
 from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+
+import linkavenger
 
 PATH = click.Path(path_type=Path, readable=False)
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -19,6 +22,22 @@ GROUPS = {
         "--cardinality KIND": "auto (default), 1:1, 1:n, n:1 or n:m. 1:n allows several targets a source.",
         "--precision SHARE": "The share of links that should be right. Default 0.9.",
         "--embedder MODEL": "Also search by meaning. A sentence-transformers model's hub name or folder.",
+    },
+    "Reading": {
+        "--limit N": "A pilot run: the first N source entities against the whole target.",
+        "--language TAG...": "Prefer text in this language. Untagged and mul text is always kept.",
+        "--refresh": "Fetch again what the run folder has a copy of.",
+        "--timeout SECONDS": "For each request to a source. Default 90.",
+        **{
+            f"--{side}-{usage}": text
+            for side in ("source", "target")
+            for usage, text in (
+                ("format NAME", "nt, nq, ttl, trig, rdf, jsonld or endpoint, if the name does not tell."),
+                ("base IRI", "The base for relative IRIs."),
+                ("graph IRI", "On an endpoint, read only this named graph."),
+                ("where PATTERN", "On an endpoint, link only what ?entity matches in this graph pattern."),
+            )
+        },
     },
     "Language models": {
         "--llm MODEL...": "Ask this model about the least sure entities.",
@@ -58,22 +77,35 @@ class GroupedCommand(click.Command):
                 formatter.write_dl([record for flag in group if (record := flag.get_help_record(ctx))])
 
 
-def run_options(*left_out: str) -> Callable[[Command], Command]:
-    """The run folder, the settings file, and a flag for each setting that is not `left_out`."""
+output_option = click.option(
+    "-o", "--output", type=PATH, metavar="RUN", required=True, help="The folder for the results."
+)
+
+
+def settings_from(config: Path | None, **flags: Any) -> "linkavenger.Settings":
+    """The settings in a file, overridden by the flags that were given."""
+    given = {name: value for name, value in flags.items() if value not in (None, ())}
+    return linkavenger.Settings.from_toml(config, **given) if config else linkavenger.Settings(**given)
+
+
+def setting_options(wanted: str = "") -> Callable[[Command], Command]:
+    """The settings file, and the flags whose names match a pattern."""
     options = [
-        click.option(
-            "-o", "--output", type=PATH, metavar="RUN", required=True, help="The folder for the results."
-        ),
         click.option(
             "--config", type=PATH, metavar="FILE.toml", help="Settings from a file. Flags override it."
         ),
     ]
     for usage, text in (flag for flags in GROUPS.values() for flag in flags.items()):
         name, _, value = usage.partition(" ")
-        if name not in left_out:
+        if re.match(wanted, name):
             options.append(
                 click.option(
-                    name, metavar=value or None, multiple=value.endswith("..."), default=None, help=text
+                    name,
+                    metavar=value or None,
+                    is_flag=not value,
+                    multiple=value.endswith("..."),
+                    default=None,
+                    help=text,
                 )
             )
 

@@ -191,7 +191,7 @@ class _Sitting:
             won,
             np.isin(self.entity, failed),
             votes,
-            trust if settings.voting == "weighted" else (),
+            [replace(r, weight=round(r.f1, 3)) for r in trust if settings.voting == "weighted"],
         )
 
     def _results(self, question: Question, ruling: Ruling) -> list[tuple[int, float, bool]]:

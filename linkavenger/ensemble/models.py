@@ -26,6 +26,17 @@ class Models:
         self.models = {name: Model(server, name, settings, cache, step) for name in names}
         self.settings, self.step, self.host = settings, step, host(server)
 
+    def notes(self, result: Consultation) -> list[str]:
+        """What the user might not expect of the calls."""
+        notes = [
+            f"Calls to {name} that got no answer: {len(model.failures):,} ({model.failures[0].cause}). "
+            "A rerun asks only those."
+            for name, model in self.models.items()
+            if model.failures
+        ]
+        idle = "No model was asked: the budget allows no question, or nothing is in doubt. See --llm-budget."
+        return notes if result.votes else [*notes, idle]
+
     def consult(self, profiles: Profiles, scores: Scores) -> Consultation:
         """Ask the models about the scored pairs, one model after another."""
         settings, sides = self.settings, (profiles.source, profiles.target)

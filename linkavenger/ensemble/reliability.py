@@ -27,6 +27,8 @@ class Reliability:
     """The factor on an option's odds when the voter chooses it,"""
     if_none: float
     """and when it chooses none."""
+    weight: float | None = None
+    """What counts instead of those factors in weighted voting."""
 
     def evidence(self, vote: Vote, chosen: float) -> float:
         """The log likelihood ratio for an option that has the share `chosen` of the vote."""

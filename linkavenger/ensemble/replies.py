@@ -14,7 +14,9 @@ ANSWERS = (
     r'"answer"\s*:\s*"?\[?\s*(\d+)\s*(?:\]|"?\s*[,}\n])',
     r"(?i)answer(?: is)?\W{1,6}(\d+)\s*\]",
     r"(?m)^\W*\[(\d+)\]\W*$",
-    r"\[\s*(\d+)\s*\]",
+)
+DENIAL = (
+    r"(?i)\b(none|neither|different|no match|not (the same|match))"  # a number merely mentioned is no answer
 )
 REASON = r'(?s)"(?:reason|explanation)"\s*:\s*"((?:[^"\\]|\\.)*)'
 REASON_LIMIT = 500
@@ -33,6 +35,8 @@ def number(reply: Reply, allowed: range) -> int:
     """The one number that the reply gives as its answer."""
     text = text_of(reply)
     named = next((found for pattern in ANSWERS if (found := set(map(int, re.findall(pattern, text))))), set())
+    if not named and not re.search(DENIAL, text):
+        named = set(map(int, re.findall(r"\[\s*(\d+)\s*\]", text)))
     if len(named) != 1:
         raise ValueError("the reply gives several answers" if named else "the reply gives no answer")
     if (answer := named.pop()) not in allowed:

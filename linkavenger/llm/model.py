@@ -3,8 +3,8 @@
 import json
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import astuple, dataclass
+from multiprocessing.pool import ThreadPool
 from typing import Generic, TypeVar
 
 import httpx
@@ -15,6 +15,7 @@ from linkavenger.errors import ModelError
 from linkavenger.llm.servers import Call, Json, Reply, Server, TooLongError, describe, host
 from linkavenger.progress import Steps
 from linkavenger.settings import Settings
+from linkavenger.web import retry_after
 
 ATTEMPTS = 3
 LONGEST_WAIT = 120  # seconds of Retry-After that are obeyed
@@ -47,38 +48,37 @@ class Model:
 
     def __init__(self, server: Server, name: str, settings: Settings, cache: Cache, step: Steps) -> None:
         self.server, self.name, self.settings, self.cache, self.step = server, name, settings, cache, step
+        self.failures: list[Failure] = []
         self.identity = server.identify(name)
 
     def ask(self, requests: Sequence[Request[Answer]]) -> list[Answer | Failure]:
         """The answer to each request. Each reply is stored as it arrives."""
         keys = [key_of(self.identity, r.write(self._room(r)), r.schema, r.reply_tokens) for r in requests]
         missing = {key: r for key, r in zip(keys, requests, strict=True) if self.cache.get(key) is None}
-        failures = self._fetch(missing) if missing else {}
+        failures = self._fetch(missing, proven=len(missing) < len(set(keys))) if missing else {}
         return [
             failures.get(key) or request.read(Reply(*json.loads(self.cache.get(key) or b"")))
             for key, request in zip(keys, requests, strict=True)
         ]
 
-    def _fetch(self, requests: dict[str, Request[Answer]]) -> dict[str, Failure]:
+    def _fetch(self, requests: dict[str, Request[Answer]], proven: bool) -> dict[str, Failure]:
         failures, workers, start = {}, self.settings.llm_concurrency, time.monotonic()
         self.step.tell(f"Calls to {self.name}: {len(requests):,}.")
-        pool = ThreadPoolExecutor(workers)
-        try:
-            with self.step(f"asking {self.name}") as advance:
-                running = {pool.submit(self._store, key, request): key for key, request in requests.items()}
-                for done, future in enumerate(as_completed(running), 1):
-                    if failure := future.result():
-                        failures[running[future]] = failure
-                        if done == len(failures) == GIVE_UP:
-                            raise ModelError(
-                                f"The first {GIVE_UP} calls to {self.name} all failed: {failure.cause}"
-                            )
-                    if done == 2 * workers < len(requests):
-                        minutes = (time.monotonic() - start) / done * (len(requests) - done) / 60
-                        self.step.tell(f"{self.name} needs about {minutes:,.1f} more minutes.")
-                    advance(done / len(requests))
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+        # This pool's threads are daemons, so an interrupt need not wait for a slow reply.
+        with self.step(f"asking {self.name}") as advance, ThreadPool(workers) as pool:
+            results = pool.imap_unordered(lambda item: (item[0], self._store(*item)), requests.items())
+            for done, (key, failure) in enumerate(results, 1):
+                if failure:
+                    failures[key] = failure
+                    if done == len(failures) == GIVE_UP and not proven:
+                        raise ModelError(
+                            f"The first {GIVE_UP} calls to {self.name} all failed: {failure.cause}"
+                        )
+                if done == 2 * workers < len(requests):
+                    minutes = (time.monotonic() - start) / done * (len(requests) - done) / 60
+                    self.step.tell(f"{self.name} needs about {minutes:,.1f} more minutes.")
+                advance(done / len(requests))
+        self.failures += failures.values()
         return failures
 
     def _store(self, key: str, request: Request[Answer]) -> Failure | None:
@@ -107,7 +107,7 @@ class Model:
             return Failure("time-out" if isinstance(error, httpx.TimeoutException) else describe(error))
         except TooLongError:
             return Failure("the prompt does not fit the model's context")
-        except (ValueError, LookupError, TypeError) as error:
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
             return Failure(str(error) if isinstance(error, ValueError) else "the server's reply is malformed")
         self.cache.update({key: json.dumps(astuple(reply)).encode()})
         return None
@@ -128,7 +128,5 @@ def _wait(state: tenacity.RetryCallState) -> float:
     error = state.outcome.exception() if state.outcome else None
     if not isinstance(error, httpx.HTTPError):
         return 0
-    asked = error.response.headers.get("Retry-After", "") if isinstance(error, httpx.HTTPStatusError) else ""
-    return float(
-        min(int(asked), LONGEST_WAIT) if asked.isdecimal() else 0.25 * 4 ** (state.attempt_number - 1)
-    )
+    asked = retry_after(error.response) if isinstance(error, httpx.HTTPStatusError) else None
+    return float(min(asked, LONGEST_WAIT) if asked is not None else 0.25 * 4 ** (state.attempt_number - 1))

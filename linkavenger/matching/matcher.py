@@ -20,7 +20,7 @@ from linkavenger.matching.first_belief import (
 )
 from linkavenger.matching.regression import Design, sigmoid
 from linkavenger.matching.self_training import learn
-from linkavenger.matching.vetoes import bounds
+from linkavenger.matching.vetoes import bounds, refutations
 from linkavenger.profiles.profile import Profiles
 from linkavenger.progress import Advance, unwatched
 
@@ -66,7 +66,9 @@ def match(profiles: Profiles, candidates: Candidates, advance: Advance = unwatch
     aligned = align(profiles, choose_seeds(candidates, ahead))
     evidence = compare(profiles, pairs, aligned, advance)
     thumb = rule_of_thumb(candidates, aligned, evidence)
-    plausible = notable(candidates, evidence, thumb)
+    # Within one source, names and life dates follow one convention, so a conflict in them is real.
+    ceiling = refutations(aligned, evidence, pairs) if profiles.source is profiles.target else np.inf
+    plausible = notable(candidates, evidence, thumb) & (ceiling > 0)
     clear = clear_pairs(candidates, ahead, plausible)
     classes = class_fit(profiles, pairs, pairs[clear > 0])
     asking = pairs.ends[0]
@@ -82,7 +84,7 @@ def match(profiles: Profiles, candidates: Candidates, advance: Advance = unwatch
     least, most = bounds(
         aligned, evidence, classes, CREDIT * candidates.beyond_words, belief, bool(pairs.exclusive)
     )
-    log_odds = np.clip(learned, least, most)
+    log_odds = np.clip(learned, least, np.minimum(most, np.maximum(least, ceiling)))
     plausible &= (most > 0) & (similarity >= PLAUSIBLE * np.quantile(similarity[clear >= clear.max()], 0.9))
     return Scores(
         pairs,

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from linkavenger.namespaces import RDF, TYPE, local_name, shorten
+from linkavenger.namespaces import RDF, TYPE, XSD, local_name, shorten
 from linkavenger.profiles.names import endings, labels, wordlike
 from linkavenger.profiles.scope import Selection
+from linkavenger.sources.neighbourhood import HOPS, PRIVATE
 from linkavenger.sources.triples import BLANK, Triples
 
-HOPS = 4  # reaches a date in an event-style model; each more hop adds time and distant noise
-PRIVATE = 3  # a node that more statements point at is a thing of its own, known by its label
 REACHED = 50  # nodes by one path above which they say little about the entity, and cost much
 ECHO = 0.9  # the share of repeated values from which a longer path adds nothing
 OWN_NAME, OWN_IRI = "IRI-name", "IRI"  # the fields that hold what an entity's own IRI says
@@ -51,9 +50,11 @@ def describe(selection: Selection) -> Descriptions:
         .join(nodes.select(object="subject", next=NODE), on="object", how="left")
     )
     named = labels(pl.concat([literals, references]))
+    boolean = pl.col("datatype") == XSD + "boolean"  # stores rewrite these
+    canonical = pl.when(boolean).then(OBJECT.replace({"1": "true", "0": "false"})).otherwise(OBJECT)
     own = pl.concat(
         [
-            literals.select(NODE, PREDICATE, text=OBJECT, iri=pl.lit(None, pl.String)),
+            literals.select(NODE, PREDICATE, text=canonical, iri=pl.lit(None, pl.String)),
             _as_values(references.filter(~OBJECT.str.starts_with(BLANK)), named),
         ]
     )

@@ -10,7 +10,7 @@ SCHEME = (
     r"(?i)^(?:\([A-Z][\w-]*\) ?|(?:viaf|gnd|isni|orcid|oclc|lccn|wd|wikidata|pmid|ulan)[: ]+)(\S*[0-9]\S*)$"
 )
 DENSE = 0.02  # the share of its range that a counter fills: unrelated ones then collide too often
-YEARS = 150  # distinct, dense four-digit numbers up to which they are taken for years
+YEARS = 150  # distinct four-digit numbers up to which they are years, unless nearly gapless
 
 
 def respelled(values: pl.DataFrame) -> pl.Series:
@@ -44,7 +44,9 @@ def respelled(values: pl.DataFrame) -> pl.Series:
 
 def counters(values: pl.DataFrame) -> list[int]:
     """The fields whose values run densely through a range, such as `17` or `row-17`."""
-    serial = _captured(pl.col("text"), r"^[A-Za-z_:#-]{0,12}([0-9]{1,12})$").cast(pl.Int64)
+    serial = _captured(pl.col("text"), r"^[^0-9]{0,20}(?:[0-9]{2,4}[/_:])?([0-9]{1,12})(?:\.0)?$").cast(
+        pl.Int64
+    )
     number, size = pl.col("number"), pl.len()
     fields = (
         values.select("field", "kind", number=serial)
@@ -52,7 +54,11 @@ def counters(values: pl.DataFrame) -> list[int]:
         .agg(
             counter=(number.drop_nulls().n_unique() >= 0.9 * size)
             & (size >= DENSE * (number.max() - number.min()))
-            & ((pl.col("kind").first() != "date") | (size > YEARS))
+            & (
+                (pl.col("kind").first() != "date")
+                | (size > YEARS)
+                | ((size >= 20) & (2 * size >= number.max() - number.min()))
+            )
         )
     )
     return fields.filter("counter")["field"].to_list()

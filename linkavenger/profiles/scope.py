@@ -6,14 +6,13 @@ from difflib import get_close_matches
 from enum import StrEnum
 
 import polars as pl
-import pyoxigraph as ox
 
 from linkavenger.errors import SettingsError, SourceError
-from linkavenger.namespaces import EQUATING, OWL, RDF, RDFS, SAME_AS, TYPE, expand, shorten
+from linkavenger.namespaces import EQUATING, OWL, RDF, RDFS, SAME_AS, TYPE, expand, is_iri, shorten
 from linkavenger.settings import Settings
+from linkavenger.sources.neighbourhood import with_subclasses
 from linkavenger.sources.triples import BLANK, Triples
 
-SUBCLASS = RDFS + "subClassOf"
 SCHEMA_CLASSES = [
     RDF + "Property",
     *(RDFS + name for name in ("Class", "Datatype")),
@@ -39,9 +38,11 @@ SUBJECT, PREDICATE, OBJECT = pl.col("subject"), pl.col("predicate"), pl.col("obj
 class Excluded(StrEnum):
     """Why a subject is no link end."""
 
-    SCHEMA = "a class, property or ontology"
+    SCHEMA = "a class, property, ontology or label"
     CLASS = "not in the chosen classes"
     MALFORMED = "a relative or invalid IRI"
+    NEIGHBOUR = "read only to describe the chosen entities"
+    PILOT = "beyond the limit of a pilot run"
     SHARED = "the same IRI on both sides, which needs no link"
 
 
@@ -70,7 +71,10 @@ class Scope:
 
 def choose(source: Triples, target: Triples, settings: Settings) -> Scope:
     """Apply the settings. An entity that both sides describe is matched already, so it is no link end."""
-    ours, identities = _subjects(source, settings.source_class, target), _identities(source, target)
+    ours, identities = (
+        _subjects(source, settings.source_class, target, settings.limit),
+        _identities(source, target),
+    )
     if source is target:
         (source,) = _without(settings.ignore, source)
         alone = _selection(source, ours, _cited(source))
@@ -134,7 +138,9 @@ def _without(ignore: Sequence[str], *sources: Triples) -> list[Triples]:
     return [replace(t, frame=t.frame.filter(~PREDICATE.is_in(dropped))) for t in sources]
 
 
-def _subjects(triples: Triples, classes: Sequence[str], other: Triples) -> pl.DataFrame:
+def _subjects(
+    triples: Triples, classes: Sequence[str], other: Triples, limit: int | None = None
+) -> pl.DataFrame:
     """The sorted IRIs that the source describes, each with the reason why it is no link end, if any.
 
     One list of classes may serve both sides, so a class that only the `other` side uses is no slip.
@@ -160,9 +166,13 @@ def _subjects(triples: Triples, classes: Sequence[str], other: Triples) -> pl.Da
     if len(malformed) == chosen.sum():
         raise SourceError(
             f"{name} has no entity with a valid, absolute IRI; the first is {malformed[0]!r}. "
-            "If its IRIs are relative, state their base in the file (@base or xml:base)."
+            "If its IRIs are relative, state their base with --source-base or --target-base."
         )
     tests = {Excluded.SCHEMA: schema, Excluded.CLASS: ~chosen, Excluded.MALFORMED: iris.is_in(malformed)}
+    if triples.chosen is not None:
+        tests[Excluded.NEIGHBOUR] = ~iris.is_in(triples.chosen.implode())
+    if limit:
+        tests[Excluded.PILOT] = (~pl.select(pl.any_horizontal(tests.values())).to_series()).cum_sum() > limit
     return pl.select(
         iris, reason=pl.coalesce(pl.when(test).then(pl.lit(r.value)) for r, test in tests.items())
     )
@@ -171,15 +181,14 @@ def _subjects(triples: Triples, classes: Sequence[str], other: Triples) -> pl.Da
 def _schema_terms(frame: pl.DataFrame) -> list[str]:
     typed, axioms = frame.filter(PREDICATE == TYPE), frame.filter(PREDICATE.is_in(SCHEMA_PREDICATES))
     declared = typed.filter(OBJECT.is_in(SCHEMA_CLASSES))["subject"]
-    terms = [declared, typed["object"], axioms["subject"], axioms["object"], frame["predicate"]]
+    labels = frame.filter(PREDICATE == "http://www.w3.org/2008/05/skos-xl#literalForm")["subject"]
+    terms = [declared, labels, typed["object"], axioms["subject"], axioms["object"], frame["predicate"]]
     return pl.concat([column.unique() for column in terms]).to_list()
 
 
 def _members(triples: Triples, name: str) -> pl.Series:
     """The subjects typed with a class or with any subclass that the source declares."""
-    hierarchy, wanted = triples.frame.filter(PREDICATE == SUBCLASS), expand(name, triples.origin.prefixes)
-    while narrower := set(hierarchy.filter(OBJECT.is_in(wanted))["subject"]) - wanted:
-        wanted |= narrower
+    wanted = with_subclasses([name], triples.origin.prefixes, triples.frame)
     return triples.frame.filter(PREDICATE == TYPE, OBJECT.is_in(wanted))["subject"]
 
 
@@ -193,12 +202,3 @@ def _no_members(triples: Triples, subjects: pl.Series, name: str) -> SettingsErr
     advice = f"Its classes are {listed}." if sizes else "It gives no entity a class."
     advice += "".join(f" Did you mean {c}?" for c in get_close_matches(name, sizes, n=1))
     return SettingsError(f"{triples.origin.name} has no entities of class {name}. {advice}")
-
-
-def is_iri(text: str) -> bool:
-    """Whether the text is a valid, absolute IRI."""
-    try:
-        ox.NamedNode(text)
-    except ValueError:
-        return False
-    return True

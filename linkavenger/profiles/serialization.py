@@ -10,6 +10,7 @@ from linkavenger.namespaces import local_name
 from linkavenger.profiles.profile import Profile
 from linkavenger.profiles.roles import Role
 
+RECORD_LIMIT = 400  # tokens of one record: more slows a model, and seldom changes its answer
 VALUES = 8  # of one field
 LETTERS = 600  # of one value
 # Brackets mark fields and answers, and angle brackets a model's own control tokens.

@@ -10,8 +10,7 @@ from os import PathLike
 import polars as pl
 
 from linkavenger.errors import SettingsError
-from linkavenger.namespaces import expand
-from linkavenger.profiles.scope import is_iri
+from linkavenger.namespaces import expand, is_iri
 from linkavenger.settings import Cardinality
 
 

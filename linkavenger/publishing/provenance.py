@@ -15,6 +15,7 @@ from linkavenger.publishing.terms import VOCABULARY, literal, node
 AGENTS = dict(
     zip(DECIDERS, ("run:model", "run:model, run:ensemble", "run:ensemble", "run:judge"), strict=True)
 )
+PRIVATE = "_url", "_graph", "_where", "_base"  # settings that may tell of private servers or data
 LINK = """
 run:link-{} a lav:Link, rdf:Statement, prov:Entity ;
   rdf:subject {} ; rdf:predicate {} ; rdf:object {} ;
@@ -121,7 +122,9 @@ run:vote-{k} a {kind}, prov:Entity ; prov:wasAttributedTo {agent} ; prov:wasGene
 
     def _public_settings(self) -> dict[str, Any]:
         """A model may be named by its folder, so only the last part of each name is given."""
-        settings = {name: value for name, value in self.record["settings"].items() if name != "llm_url"}
+        settings = {
+            name: value for name, value in self.record["settings"].items() if not name.endswith(PRIVATE)
+        }
         settings["llm"] = [PureWindowsPath(name).name for name in settings["llm"]]
         return settings | {
             key: PureWindowsPath(settings[key]).name

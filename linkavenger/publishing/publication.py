@@ -72,6 +72,8 @@ def publish(run: str | PathLike[str], output: str | PathLike[str], **options: An
 
 def _links(stored: StoredRun, run: Path) -> pl.DataFrame:
     """The accepted links, with true labels only: a stand-in label is some field's value."""
+    if stored.record["pilot"]:
+        raise PublishError(f"The run in {run} is a pilot, made with --limit. Link the whole source first.")
     if stored.record["counts"]["error"]:
         raise PublishError(f"The run in {run} is unfinished, since some calls failed. Run the linking again.")
     links = stored.tables["pairs"].filter(outcome="linked").with_row_index("number", 1)

@@ -1,6 +1,5 @@
 """Load a publication into a graph, by the SPARQL Graph Store Protocol."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,9 +12,9 @@ from linkavenger.namespaces import PROV, RDF, RDFS, TYPE
 from linkavenger.publishing.terms import VOCABULARY
 from linkavenger.publishing.void import DCT, VOID
 from linkavenger.sources.triples import to_columns
+from linkavenger.web import Service
 
 TIMEOUT = 600
-ENVIRONMENT = "LINKAVENGER_UPLOAD_"
 WRITTEN = (
     VOCABULARY,
     PROV,
@@ -28,19 +27,13 @@ WRITTEN = (
 
 
 class GraphStore:
-    """One graph of a store. Credentials go to that store alone, since no redirect is followed."""
+    """One graph of a store."""
 
     def __init__(self, url: str, graph: str) -> None:
-        self.url, self.graph = httpx.URL(url).copy_merge_params({"graph": graph}), graph
-        user, password, token, scheme = (
-            os.environ.get(ENVIRONMENT + n, "") for n in ("USER", "PASSWORD", "TOKEN", "AUTH")
+        self.service, self.graph = (
+            Service(httpx.URL(url).copy_merge_params({"graph": graph}), "upload", TIMEOUT),
+            graph,
         )
-        self.auth = (
-            (httpx.DigestAuth if scheme.lower() == "digest" else httpx.BasicAuth)(user, password)
-            if user
-            else None
-        )
-        self.headers = {"Authorization": f"Bearer {token.strip()}"} if token else {}
 
     def check_replaceable(self, namespaces: Sequence[str]) -> None:
         """Refuse a graph that holds anything but a publication whose nodes are in these namespaces."""
@@ -48,10 +41,10 @@ class GraphStore:
         if response.status_code == 404:
             return
         try:
-            held = to_columns(ox.parse(response.content, ox.RdfFormat.TURTLE), lambda: None)
+            held = to_columns(ox.parse(response.content, ox.RdfFormat.TURTLE))
         except SyntaxError as error:
             raise PublishError(
-                f"{self.url.host} did not answer with RDF. Is --to its Graph Store address?"
+                f"{self.service} did not answer with RDF. Is --to its Graph Store address?"
             ) from error
         subject, predicate = pl.col("subject"), pl.col("predicate")
         ours = held.filter(
@@ -77,21 +70,10 @@ class GraphStore:
 
     def _request(self, method: str, headers: dict[str, str], content: bytes | None = None) -> httpx.Response:
         try:
-            response = httpx.request(
-                method,
-                self.url,
-                content=content,
-                headers=self.headers | headers,
-                auth=self.auth,
-                timeout=TIMEOUT,
-            )
+            with self.service.request(method, headers, content=content) as response:
+                if not response.is_success and (method, response.status_code) != ("GET", 404):
+                    raise PublishError(self.service.refusal(response))
+                response.read()
+                return response
         except httpx.HTTPError as error:
-            raise PublishError(
-                f"Cannot reach the store at {self.url.host}: {type(error).__name__}."
-            ) from None
-        if response.is_success or (method, response.status_code) == ("GET", 404):
-            return response
-        advice = f" Set {ENVIRONMENT}USER and _PASSWORD, or _TOKEN." * (response.status_code in (401, 403))
-        raise PublishError(
-            f"The store at {self.url.host} refused {method} with status {response.status_code}.{advice}"
-        )
+            raise PublishError(f"Cannot reach {self.service}: {type(error).__name__}.") from None

@@ -5,8 +5,7 @@ from datetime import date
 
 import polars as pl
 
-from linkavenger.namespaces import PROV, RDFS, XSD
-from linkavenger.profiles.scope import is_iri
+from linkavenger.namespaces import PROV, RDFS, XSD, is_iri
 from linkavenger.publishing.options import PublishOptions, uri_space
 from linkavenger.publishing.terms import literal
 

@@ -36,7 +36,9 @@ def most_that_meet(precision: float, probability: Floats, eligible: Mask) -> Mas
 
 def accepted(scores: Scores, precision: float, voted: Mask, won: Mask) -> Mask:
     """The links: where votes alone decided, their winners; elsewhere as many as the precision allows."""
-    linked = won | most_that_meet(precision, scores.probability, likely(scores) & ~voted)
+    sure = most_that_meet(precision, scores.probability, likely(scores) & ~voted)
+    # A vote on one entity cannot take the partner of another that was too sure to be asked about.
+    linked = sure | (won & (sum(total(group, sure) for group in scores.pairs.exclusive) == 0))
     linked[linked] = (
         lead(scores.pairs[linked], scores.probability[linked]) > 0
     )  # two may have chosen one entity

@@ -51,7 +51,7 @@ def resolve(
         aligned,
         tuple(result.reliability),
         host if result.votes else None,
-        (*notes, *_failures(result.votes)),
+        tuple(notes),
     )
 
 
@@ -105,12 +105,3 @@ def _votes(votes: Sequence[Vote], asking: Profile, other: Profile) -> pl.DataFra
         counts = question.round, len(question.options), position, vote.length
         rows.append((*who, *counts, named, vote.confidence, *said, question.expected is not None))
     return pl.DataFrame(rows, VOTE_COLUMNS, orient="row")
-
-
-def _failures(votes: Sequence[Vote]) -> list[str]:
-    failed = [vote for vote in votes if vote.choice is None]
-    return [
-        f"Calls that got no answer: {len(failed):,} ({first.voter}: {first.reason}). "
-        "A rerun asks only those again."
-        for first in failed[:1]
-    ]

@@ -122,6 +122,8 @@ def _why(run: StoredRun, pair: dict[str, Any], other: str) -> str:
         return "Lost in matching: a field that matches nearly always agree on is in conflict."
     if pair["log_odds"] > 0 and len(rivals.filter((pl.col("probability") - probability).abs() <= MARGIN)):
         return "Lost in resolution: it is tied with a rival."
+    if probability > 0.5 and "target" not in run.record["inputs"]:
+        return "Lost in resolution: the other pairs between their two clusters are not likely enough."
     if probability > 0.5:
         precision = run.record["settings"]["precision"]
         return f"Lost in resolution: accepting it would miss the precision of {precision}."

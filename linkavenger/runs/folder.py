@@ -20,7 +20,7 @@ from linkavenger.sources import Origin
 FORMAT = 1
 RECORD = "run.json"
 LINKS, PROVENANCE, REVIEW = "links.nt", "provenance.ttl", "review.csv"
-CACHE = "state/cache.sqlite"
+CACHE, DOWNLOADS = "state/cache.sqlite", "state/downloads"
 LOCK, STAGED, READY = "state/run.lock", "state/staged", "state/ready"
 
 
@@ -28,9 +28,9 @@ class RunFolder:
     """A folder that holds one run, or is about to."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self.downloads = path, path / DOWNLOADS
 
-    def check(self, origins: Mapping[str, Origin]) -> None:
+    def check(self, origins: Mapping[str, Origin], pilot: bool = False) -> None:
         """Refuse a folder that holds anything but an earlier run on the same sources."""
         with self._reported():
             if not self.path.exists() or not any(self.path.iterdir()):
@@ -39,10 +39,14 @@ class RunFolder:
                 with self.reading():  # finishes an interrupted swap
                     pass
             if [entry.name for entry in self.path.iterdir()] == ["state"] and any(
-                (self.path / name).exists() for name in (LOCK, CACHE)
+                (self.path / name).exists() for name in (LOCK, CACHE, DOWNLOADS)
             ):
                 return  # a first run was stopped before it had results
             record = self._record()
+        if pilot and not record["pilot"]:
+            raise RunFolderError(
+                f"{self.path} holds a full run, which a pilot may not replace. Choose another folder."
+            )
         if origins and origins.keys() != record["inputs"].keys():
             raise RunFolderError(
                 f"{self.path} holds a run of other sources. Choose another folder, or delete that one."

@@ -35,12 +35,15 @@ class Run:
             "format": FORMAT,
             "linkavenger": __version__,
             "started": self.started.isoformat(timespec="seconds"),
+            "pilot": self.settings.limit is not None,
             "ended": self.ended.isoformat(timespec="seconds"),
             "inputs": {
                 side: {
                     "name": o.name,
                     "location": o.location,
                     "sha256": o.sha256,
+                    "skipped_lines": o.skipped_lines,
+                    "skipped": o.skipped,
                     "statements": len(getattr(self.scope, side).triples.frame),
                     "entities": entities[side],
                 }

@@ -1,6 +1,7 @@
 """A source's statements as columns."""
 
-from collections.abc import Callable, Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -18,9 +19,13 @@ class Origin:
     name: str
     """What messages and provenance call the source. Never a whole path."""
     location: str | None
-    """The absolute path, or None for a graph in memory."""
+    """The absolute path or the address, or None for a stream or a graph in memory."""
     sha256: str
     prefixes: Mapping[str, str]
+    skipped_lines: int = 0
+    skipped: tuple[str, ...] = ()
+    """The first of those lines, with their numbers and faults."""
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -30,15 +35,36 @@ class Triples:
     frame: pl.DataFrame
     """subject, predicate, object, literal, language, datatype. A blank node starts with `_:`."""
     origin: Origin
+    chosen: pl.Series | None = None
+    """The only subjects that may be entities, if the rest were read just to describe them."""
 
 
-def to_columns(quads: Iterator[ox.Quad], after_batch: Callable[[], None]) -> pl.DataFrame:
-    """Turn a parser's output into the columns of `Triples`, with no Python code per statement."""
-    frames = [_split(b"")]
+def batches(quads: Iterator[ox.Quad]) -> Iterator[pl.DataFrame]:
+    """A parser's output as the columns of `Triples`, with no Python code per statement."""
     while lines := ox.serialize(islice(quads, BATCH), format=ox.RdfFormat.N_QUADS):
-        frames.append(_split(lines))
-        after_batch()
-    return pl.concat(frames)
+        yield _split(lines)
+
+
+def to_columns(quads: Iterator[ox.Quad]) -> pl.DataFrame:
+    """All the batches in one frame."""
+    return pl.concat([*batches(quads)] or [_split(b"")])
+
+
+def scoped(frame: pl.DataFrame, scope: str) -> pl.DataFrame:
+    """Keep the blank nodes of one file or reply apart from those of any other."""
+    subject, thing = (
+        pl.col(name).str.replace(f"^{BLANK}", f"{BLANK}{scope}x") for name in ("subject", "object")
+    )
+    return frame.with_columns(subject, object=pl.when("literal").then("object").otherwise(thing))
+
+
+def in_languages(frame: pl.DataFrame, languages: Sequence[str]) -> pl.DataFrame:
+    """Keep untagged text, `mul` and the languages named; and other text where a field has none of those."""
+    if not languages:
+        return frame
+    tags = "|".join(re.escape(tag.lower()) for tag in (*languages, "mul"))
+    wanted = pl.col("language").str.contains(f"^({tags})(-|$)").fill_null(True)
+    return frame.filter(wanted | ~wanted.any().over("subject", "predicate"))
 
 
 def _split(canonical: bytes) -> pl.DataFrame:

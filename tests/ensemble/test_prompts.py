@@ -92,6 +92,7 @@ def test_a_budget_holds_in_any_script(text):
         ('Not [1].\n```json\n{"answer": "[3]", "explanation": "unlike [2]"}', 3),
         ("[1] has another year, so the answer is [2].", 2),
         ("Either [1] or [2]", "several"),
+        ("Candidate [1] is a different person.", "no answer"),
         ("[7]", "out of range"),
         ("Born in 1850.", "no answer"),
         ("<think>still thinking", "empty"),

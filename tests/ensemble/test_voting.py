@@ -104,3 +104,18 @@ def test_a_vote_cannot_pick_between_identical_candidates(ask, server, voting):
     server.reply = lambda *_: "[1]"
     assert not ask("--llm", "a", "--voting", voting, ours=["Congo"], theirs=["Congo", "Congo"])
     assert ask.counts["doubtful"] == 1
+
+
+def test_a_vote_cannot_take_the_partner_of_an_entity_that_was_not_asked_about(ask, server):
+    server.reply, theirs = lambda _, prompt, __: pick(prompt, "Hall"), ["Saint Peter Hall", "Peru", "Chad"]
+    ask(
+        "--llm",
+        "a",
+        "--voting",
+        "majority",
+        "--llm-budget",
+        0.25,
+        ours=[*theirs, "Saint Peter Hall East"],
+        theirs=theirs,
+    )
+    assert ask.tables["pairs"].filter(outcome="linked")["source"].str.tail(1).to_list() == ["0", "1", "2"]

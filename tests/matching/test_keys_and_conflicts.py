@@ -67,7 +67,7 @@ def test_different_from_is_obeyed():
     assert ends(link(ours, records("b", ["Peru", "Chad"])).links) == diagonal(1)
 
 
-@pytest.mark.parametrize("form", ["{}", "row-{:05}"])
+@pytest.mark.parametrize("form", ["{}", "row-{:05}", "Row {}", "{}.0", "2020/{}"])
 def test_row_numbers_are_not_identifiers(form):
     ours, theirs = ([p | {"id": form.format(k)} for k, p in enumerate(people(400, seed))] for seed in (1, 2))
     assert not link(records("a", ours), records("b", theirs)).links

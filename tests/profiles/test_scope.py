@@ -10,6 +10,7 @@ SOURCE = read(
     a:Person a owl:Class; rdfs:label "Person" . a:Poet rdfs:subClassOf a:Person . a:name rdfs:label "name" .
     a:Town rdfs:label "Town" . a: a owl:Ontology .
     a:1 a a:Person; a:name "Ann" . a:2 a a:Poet; a:name "Bo" . a:3 a a:Town; a:name "Cork" .
+    a:4 <http://www.w3.org/2008/05/skos-xl#literalForm> "Ann" .
     [] a a:Person; a:name "Di" .
     """)
 )

@@ -80,3 +80,14 @@ def test_one_link_cannot_chain_two_clusters():
 def test_the_largest_set_that_meets_the_precision_never_splits_a_tie(precision, count):
     probability = np.array([0.99, 0.95, 0.7, 0.7, 0.55])  # running means: .99, .97, (.88), .835, .778
     assert most_that_meet(precision, probability, probability > 0.5).tolist() == [k < count for k in range(5)]
+
+
+@pytest.mark.parametrize("size", [30, 200])
+def test_dedupe_invents_no_duplicates_and_keeps_fathers_from_sons(size):
+    sons = [p | {"born": f"{int(p['born'][:4]) + 30}-02-03"} for p in PEOPLE[:10]]
+    assert not dedupe(records("a", PEOPLE[:size])).links
+    assert not dedupe(records("a", PEOPLE[:size] + sons)).links
+
+
+def test_dedupe_does_not_trust_a_placeholder():
+    assert not dedupe(records("a", ["Untitled"] * 20)).links

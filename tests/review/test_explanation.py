@@ -24,7 +24,7 @@ def run(tmp_path_factory):
         ("a.example/2", ["in conflict", "0% a:born ~ born: 1804-03-14 | 1825-10-25", "100% a:name ~ name"]),
         ("a.example/3", ["Lost to a rival: http://a.example/4 is linked to http://b.example/3"]),
         ("b.example/3", ["A target entity: linked. Linked by the local model.", "100% a:town ~ town"]),
-        ("a.example/name", ["left out", "a class, property or ontology"]),
+        ("a.example/name", ["left out", "a class, property"]),
     ],
 )
 def test_explain(command, run, iri, parts):

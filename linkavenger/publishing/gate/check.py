@@ -14,7 +14,7 @@ from linkavenger.publishing.gate.closure import Closure
 from linkavenger.publishing.gate.shapes import Result, Shapes
 from linkavenger.publishing.provenance import Provenance
 from linkavenger.publishing.terms import VOCABULARY, joined, node, ntriples
-from linkavenger.sources.triples import BLANK
+from linkavenger.sources.triples import scoped
 
 SHARD = 50_000  # links that the default shapes see at once: memory against the engine's start-up
 DEPTH = 4  # statements from a link's end that the user's shapes can see
@@ -52,12 +52,20 @@ class Gate:
             Shapes.default(self.provenance.predicate, self.cardinality),
         )
         results: list[Result] = []
-        focus: Counter[str] = Counter()
+        selects = {
+            SH.targetSubjectsOf: links["source"],
+            SH.targetObjectsOf: links["target"],
+            SH.targetClass: links["number"].cast(str),
+        }
+        focus = Counter(
+            {
+                name: pl.concat(selects[t] for t in kinds).n_unique()
+                for name, kinds in default.kinds_of_target().items()
+            }
+        )
         # The default shapes never look beyond a cluster, so they can take the clusters in parts.
         for part in links.with_columns(shard=closure.of_links // SHARD).partition_by("shard"):
-            turtle = self._turtle(part)
-            results += default.validate(turtle)
-            focus.update(default.focus_nodes(turtle) if first else {})
+            results += default.validate(self._turtle(part))
         if self.provenance.predicate not in NOT_TRANSITIVE:
             results += self._merges(links, closure)
             focus[CLOSURE] = closure.of_links.n_unique()
@@ -109,13 +117,7 @@ class Gate:
         for side in ("source", "target"):
             # Without the sources' own links, a shape aimed at the predicate sees only the new ones.
             known = self.tables[f"{side}-statements"].filter(pl.col("predicate") != self.provenance.predicate)
-            scope = BLANK + (side if "target" in self.provenance.record["inputs"] else "")
-            known = known.with_columns(
-                pl.col("subject").str.replace(f"^{BLANK}", scope),
-                object=pl.when("literal")
-                .then("object")
-                .otherwise(pl.col("object").str.replace(f"^{BLANK}", scope)),
-            )
+            known = scoped(known, side) if "target" in self.provenance.record["inputs"] else known
             edges = known.filter(~pl.col("literal")).select(node="subject", next="object")
             reached = links.select(node=side).unique().with_columns(end="node")
             for _ in range(DEPTH - 1):

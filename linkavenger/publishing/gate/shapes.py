@@ -119,6 +119,10 @@ class Shapes:
             )
         return results
 
+    def kinds_of_target(self) -> dict[str, list[URIRef]]:
+        """The target predicates of each shape. For the default ones, they tell the focus nodes at no cost."""
+        return {self._title(s): [t for t in TARGETS if (s, t, None) in self.graph] for s in self.targeted}
+
     def focus_nodes(self, turtle: str) -> Counter[str]:
         """How many nodes each shape selects, found by giving its targets a constraint that always fails."""
         probe = Graph()

@@ -1,0 +1,98 @@
+"""The part of a source that describes some entities: the same from a dump as from an endpoint."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Protocol
+
+import polars as pl
+
+from linkavenger.namespaces import RDFS, TYPE, expand
+from linkavenger.sources.triples import BLANK
+
+HOPS = 4  # reaches a date in an event-style model; each more hop adds time and distant noise
+PRIVATE = 3  # a node that more statements point at is a thing of its own, known by its label
+BLANK_DEPTH = 60  # enough for a long list
+SUBCLASS = RDFS + "subClassOf"
+
+SUBJECT, PREDICATE, OBJECT = pl.col("subject"), pl.col("predicate"), pl.col("object")
+REFERENCE = ~pl.col("literal") & (PREDICATE != TYPE)
+
+
+class Store(Protocol):
+    """Statements that can be looked up."""
+
+    def about(self, nodes: pl.Series, /) -> pl.DataFrame:
+        """The statements of the nodes, and of the blank nodes under them."""
+
+    def pointing_at(self, nodes: pl.Series, /) -> pl.Series:
+        """What refers to the nodes, by a predicate that at most `PRIVATE` subjects use for that node."""
+
+
+def neighbourhood(store: Store, entities: pl.Series) -> pl.DataFrame:
+    """Spread from the entities in both directions. A hub is read, but leads no further."""
+    seen = frontier = entities.unique().sort()
+    parts = [store.about(frontier)]
+    for hop in range(1, HOPS):
+        counts = (
+            pl.concat(parts)
+            .filter(REFERENCE)
+            .group_by("object")
+            .agg(pl.struct(SUBJECT, PREDICATE).n_unique().alias("n"))
+        )
+        hubs = counts.filter(pl.col("n") > PRIVATE, hop > 1)["object"].implode()
+        onward = parts[-1].filter(REFERENCE, ~SUBJECT.is_in(hubs), ~OBJECT.str.starts_with(BLANK))["object"]
+        described = frontier.filter(~frontier.is_in(hubs) & frontier.is_in(parts[-1]["subject"].implode()))
+        found = pl.concat([onward, store.pointing_at(described)]).unique().sort()
+        frontier = found.filter(~found.is_in(seen.implode()))
+        if frontier.is_empty():
+            break
+        seen = pl.concat([seen, frontier])
+        parts.append(store.about(frontier))
+    return pl.concat(parts)
+
+
+def with_subclasses(names: Sequence[str], prefixes: Mapping[str, str], hierarchy: pl.DataFrame) -> set[str]:
+    """The IRIs of the named classes, and of all that `hierarchy` puts under them."""
+    wanted = {iri for name in names for iri in expand(name, prefixes)}
+    while narrower := set(hierarchy.filter(PREDICATE == SUBCLASS, OBJECT.is_in(wanted))["subject"]) - wanted:
+        wanted |= narrower
+    return wanted
+
+
+class Spool:
+    """A `Store` on disk, so that memory follows what is kept of a dump and not its size."""
+
+    def __init__(self, batches: Iterable[pl.DataFrame], folder: Path) -> None:
+        self.files = []
+        for k, batch in enumerate(batches):
+            self.files.append(folder / f"{k}.parquet")
+            batch.write_parquet(self.files[-1], compression="lz4", statistics=False)
+
+    def of_classes(self, names: Sequence[str], prefixes: Mapping[str, str]) -> pl.DataFrame:
+        """The members with their neighbourhood, and enough of the rest to say what other classes exist."""
+        hierarchy = self._select(PREDICATE == SUBCLASS)
+        members = self._select(PREDICATE == TYPE, OBJECT.is_in(with_subclasses(names, prefixes, hierarchy)))
+        found = set(members["object"])
+        if not all(with_subclasses([name], prefixes, hierarchy) & found for name in names):
+            hierarchy = pl.concat([hierarchy, self._select(PREDICATE == TYPE)])
+        if members.is_empty():
+            return pl.concat([hierarchy, *(pl.read_parquet(file, glob=False).head(1) for file in self.files)])
+        return pl.concat([hierarchy, neighbourhood(self, members["subject"])])
+
+    def about(self, nodes: pl.Series) -> pl.DataFrame:
+        parts = [self._select(SUBJECT.is_in(nodes.implode()))]
+        for _ in range(BLANK_DEPTH):
+            blank = parts[-1].filter(~pl.col("literal"), OBJECT.str.starts_with(BLANK))["object"].unique()
+            blank = blank.filter(~blank.is_in(nodes.implode()))
+            if blank.is_empty():
+                break
+            nodes = pl.concat([nodes, blank])
+            parts.append(self._select(SUBJECT.is_in(blank.implode())))
+        return pl.concat(parts)
+
+    def pointing_at(self, nodes: pl.Series) -> pl.Series:
+        edges = self._select(REFERENCE, OBJECT.is_in(nodes.implode())).unique()
+        return edges.filter(pl.len().over(OBJECT, PREDICATE) <= PRIVATE)["subject"]
+
+    def _select(self, *tests: pl.Expr) -> pl.DataFrame:
+        return pl.scan_parquet(self.files, glob=False).filter(*tests).collect(engine="streaming")
