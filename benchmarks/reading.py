@@ -36,7 +36,7 @@ def compare(name: str, ours, theirs) -> None:
     (found, seconds), (expected, peer) = results
     print(
         f"{name}: {found:,} triples in {seconds:.1f} s; "
-f"the peer {expected:,} in {peer:.1f} s; {peer / seconds:.1f} times"
+        f"the peer {expected:,} in {peer:.1f} s; {peer / seconds:.1f} times"
     )
 
 

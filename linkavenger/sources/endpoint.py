@@ -1,4 +1,4 @@
-"""Read a SPARQL endpoint: list its entities by key, then describe them in batches."""
+"""Read a SPARQL endpoint: list its entities, then describe them in batches."""
 
 import hashlib
 import re
@@ -8,20 +8,22 @@ from datetime import UTC, datetime
 from functools import partial
 from io import BytesIO
 from itertools import pairwise
+from multiprocessing.pool import ThreadPool
 
 import polars as pl
 
 from linkavenger.cache import key_of
 from linkavenger.errors import SettingsError, SourceError
-from linkavenger.namespaces import RDF, TYPE, WELL_KNOWN, XSD, shorten
+from linkavenger.namespaces import RDF, TYPE, WELL_KNOWN, shorten
 from linkavenger.parallel import shards
 from linkavenger.sources.neighbourhood import PRIVATE, SUBCLASS, neighbourhood, with_subclasses
 from linkavenger.sources.reading import Fetching, Reading
-from linkavenger.sources.sparql import PartialError, Sparql
+from linkavenger.sources.sparql import CutError, PartialError, Sparql
 from linkavenger.sources.triples import BLANK, Origin, Triples, scoped, to_columns
 from linkavenger.web import Service
 
-PAGE = 100_000  # each sorted page may cost the server a whole scan, so they are few and large
+PAGE, SORTED_PAGE = 100_000, 10_000  # entities listed at once; Virtuoso sorts no more
+AT_ONCE = 2  # queries: speed against politeness
 UNIT = 1000  # nodes whose statements are kept as one piece, and at most asked for at once
 SAFE = r'^[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>"{}|^`\\]*$'  # an IRI that cannot break out of <>
 HOUSEKEEPING = r"^https?://(www\.openlinksw\.com/|localhost:8890/|www\.w3\.org/)|^(virtrdf|b3s|urn:activitys)"
@@ -78,70 +80,65 @@ class Endpoint:
 
     def classes(self) -> dict[str, int]:
         """The largest classes with their sizes, or nothing if the server cannot count them in time."""
-        typed = self._triple("?s", f"<{TYPE}>", "?o")
-        query = f"SELECT ?o (COUNT(?s) AS ?n) WHERE {{ {typed} }} GROUP BY ?o ORDER BY DESC(?n) LIMIT 30"
+        typed = self._triple("?entity", f"<{TYPE}>", "?s")
+        query = f"SELECT ?s (COUNT(?entity) AS ?n) WHERE {{ {typed} }} GROUP BY ?s ORDER BY DESC(?n) LIMIT 30"
         with suppress(PartialError):
-            rows = self.sparql.select(query).select(_value("o"), _value("n").cast(int))
-            return dict(rows.filter(~pl.col("o").str.contains(HOUSEKEEPING)).iter_rows())
+            return dict(self.sparql.select(query).filter(~pl.col("s").str.contains(HOUSEKEEPING)).iter_rows())
         return {}
 
     def about(self, nodes: pl.Series) -> pl.DataFrame:
         return pl.concat([to_columns(iter(())), *self._by_unit(nodes, self._describe)])
 
     def pointing_at(self, nodes: pl.Series) -> pl.Series:
-        return pl.concat(
-            [pl.Series("s", [], pl.String), *(part["s"] for part in self._by_unit(nodes, self._referrers))]
-        )
+        return pl.concat([to_columns(iter(())), *self._by_unit(nodes, self._referrers)])["subject"]
 
     def _entities(self, pattern: str) -> pl.Series:
-        """Page by key, since OFFSET fails or drifts, and check the total against a count."""
-        prefixes = "".join(
-            f"PREFIX {p}: <{iri}>\n"
-            for p, iri in dict(reversed(WELL_KNOWN)).items()
-            if f"{p}:" in (self.how.where or "")
-        )
-        pattern += " FILTER(isIRI(?entity))"
-        pages, after, limit = [pl.Series("s", [], pl.String)], "", self.how.limit
-        while not limit or sum((~page.str.contains(HOUSEKEEPING)).sum() for page in pages) < limit:
-            query = f"{prefixes}SELECT DISTINCT (?entity AS ?s) WHERE {{ {pattern} {after} }}"
-            page = self._cached(
-                [query, limit], partial(self._page, query, min(PAGE, limit + 500 if limit else PAGE))
-            )["s"]
-            safe = page.filter(page.str.contains(SAFE))
-            pages.append(page)
-            # Virtuoso compares a plain literal with STR(?s) wrongly outside ASCII and drops rows.
-            if safe.is_empty() or after == (after := f"FILTER(STR(?entity) > STR(<{safe[-1]}>))"):
-                break
-        listed = pl.concat(pages).unique()
-        if not limit:
-            self._verify(
-                len(listed), f"{prefixes}SELECT (COUNT(DISTINCT ?entity) AS ?n) WHERE {{ {pattern} }}"
+        """List them the quick way, and if the count shows that to have lost some, the sure way."""
+        used = {p: iri for p, iri in reversed(WELL_KNOWN) if f"{p}:" in (self.how.where or "")}
+        head = "".join(f"PREFIX {prefix}: <{iri}>\n" for prefix, iri in used.items())
+        pattern, limit = pattern + " FILTER(isIRI(?entity))", self.how.limit
+        query = f"{head}SELECT DISTINCT (?entity AS ?s) WHERE {{ {pattern} "
+        count = f"{head}SELECT (COUNT(DISTINCT ?entity) AS ?n) WHERE {{ {pattern} }}"
+        counted = None if limit else self._cached(count, partial(self._tried, count))["n"].first()
+        listed = self._unordered(query, counted) if isinstance(counted, int) else None
+        if listed is None or len(listed) != counted:
+            listed = self._by_key(query, limit)
+        if counted is None and not limit:
+            self.notes.append(f"{self.name} could not count its entities, so some may be missing.")
+        elif counted is not None and counted != len(listed):
+            raise SourceError(
+                f"{self.name} counts {counted!s} entities but listed {len(listed)}. Try --refresh."
             )
         return listed.filter(~listed.str.contains(HOUSEKEEPING)).sort().head(limit or len(listed))
 
-    def _page(self, query: str, size: int) -> pl.DataFrame:
-        while True:
+    def _unordered(self, query: str, counted: int) -> pl.Series:
+        pages = [pl.Series("s", [], pl.String)]
+        while (offset := sum(map(len, pages))) < counted:
+            page = f"{query}}} LIMIT {PAGE} OFFSET {offset}"
+            pages.append(self._cached(page, partial(self._tried, page))["s"])
+            if pages[-1].is_empty():
+                break
+        return pl.concat(pages).unique()
+
+    def _by_key(self, query: str, limit: int | None) -> pl.Series:
+        pages, after = [pl.Series("s", [], pl.String)], ""
+        while not limit or sum((~page.str.contains(HOUSEKEEPING)).sum() for page in pages) < limit:
+            ordered = (
+                f"{query}{after} }} ORDER BY STR(?entity) LIMIT {min(SORTED_PAGE, (limit or PAGE) + 500)}"
+            )
+            pages.append(self._cached(ordered, partial(self._insist, ordered))["s"])
+            safe = pages[-1].filter(pages[-1].str.contains(SAFE))
+            # Virtuoso compares a plain literal with STR(?s) wrongly outside ASCII and drops rows.
+            if safe.is_empty() or after == (after := f"FILTER(STR(?entity) > STR(<{safe[-1]}>))"):
+                break
+        return pl.concat(pages).unique()
+
+    def _tried(self, query: str) -> pl.DataFrame:
+        """The rows of a query that there is a way to do without, or none."""
+        for _ in range(2):
             with suppress(PartialError):
-                return self.sparql.select(f"{query} ORDER BY STR(?entity) LIMIT {size}").select(_value("s"))
-            size = max(min(size // 2, 10_000), 1)
-
-    def _verify(self, listed: int, query: str) -> None:
-        def count() -> pl.DataFrame:
-            for _ in range(2):
-                with suppress(PartialError):
-                    return self.sparql.select(query).select(_value("n").cast(int))
-            return pl.DataFrame(schema={"n": int})
-
-        counted = self._cached(query, count)["n"]
-        if counted.is_empty():
-            self.notes.append(
-                f"{self.name} could not count its entities, so the {listed:,} listed may not be all."
-            )
-        elif counted[0] != listed:
-            raise SourceError(
-                f"{self.name} counts {counted[0]:,} entities but listed {listed:,}. "
-                "If its data has changed, use --refresh."
-            )
+                return self.sparql.select(query)
+        return pl.DataFrame(schema={"s": str, "n": int})
 
     def _hierarchy(self) -> pl.DataFrame:
         """The subclass statements below the chosen classes."""
@@ -152,13 +149,14 @@ class Endpoint:
         return pl.concat(parts)
 
     def _subclasses(self, nodes: pl.Series) -> pl.DataFrame:
-        pattern = self._values("?o", nodes) + self._triple("?s", f"<{SUBCLASS}>", "?o")
-        return _statements(self.sparql.whole("?s ?o", pattern)).with_columns(predicate=pl.lit(SUBCLASS))
+        return self.sparql.statements(
+            self._values("?o", nodes) + self._triple("?s", "?p", "?o") + f"FILTER(?p = <{SUBCLASS}>)"
+        )
 
     def _describe(self, nodes: pl.Series) -> pl.DataFrame:
         """A blank node's label holds in one reply only, so it is fetched again together with its root."""
         own = self._triple("?s", "?p", "?o")
-        flat = _statements(self.sparql.whole("?s ?p ?o", self._values("?s", nodes) + own))
+        flat = self.sparql.statements(self._values("?s", nodes) + own)
         roots = (
             flat.filter(~pl.col("literal"), pl.col("object").str.starts_with(BLANK))["subject"]
             .unique()
@@ -173,7 +171,7 @@ class Endpoint:
                 for k, (a, b) in enumerate(pairwise(chain))
             )
             branches.append(start + "".join(steps) + own)
-        deep = _statements(self.sparql.whole("?s ?p ?o", " UNION ".join(f"{{ {b} }}" for b in branches)))
+        deep = self.sparql.statements(" UNION ".join(f"{{ {b} }}" for b in branches))
         if RDF + "rest" in deep["predicate"]:
             cells = (
                 self._triple("?root", "?via", "?head")
@@ -181,7 +179,7 @@ class Endpoint:
                 + self._triple("?head", f"<{RDF}rest>+", "?s")
             )
             branches.append(start + cells + own)
-            deep = _statements(self.sparql.whole("?s ?p ?o", " UNION ".join(f"{{ {b} }}" for b in branches)))
+            deep = self.sparql.statements(" UNION ".join(f"{{ {b} }}" for b in branches))
         return pl.concat(
             [flat.filter(~pl.col("subject").is_in(roots.implode())), scoped(deep, key_of(roots[0])[:12])]
         )
@@ -189,10 +187,9 @@ class Endpoint:
     def _referrers(self, nodes: pl.Series) -> pl.DataFrame:
         edge = self._values("?o", nodes) + self._triple("?s", "?p", "?o")
         few = f"{{ SELECT ?o ?p WHERE {{ {edge} }} GROUP BY ?o ?p HAVING (COUNT(DISTINCT ?s) <= {PRIVATE}) }}"
-        rows = self.sparql.whole(
-            "?s", f"{few} {self._triple('?s', '?p', '?o')} FILTER(isIRI(?s) && ?p != <{TYPE}>)"
+        return self.sparql.statements(
+            f"{few} {self._triple('?s', '?p', '?o')} FILTER(isIRI(?s) && ?p != <{TYPE}>)"
         )
-        return rows.select(_value("s"))
 
     def _by_unit(self, nodes: pl.Series, fetch: Callable[[pl.Series], pl.DataFrame]) -> list[pl.DataFrame]:
         unsafe = nodes.filter(~nodes.str.contains(SAFE))
@@ -202,13 +199,15 @@ class Endpoint:
             if "://" in iri
         ]
         nodes, parts = nodes.filter(nodes.str.contains(SAFE)), []
-        for shard in shards(len(nodes), UNIT) if len(nodes) else ():
-            parts.append(
-                self._cached(
-                    [fetch.__name__, nodes[shard].to_list()], partial(self._adaptively, nodes[shard], fetch)
-                )
-            )
-            self.fetching.advance(min(shard.stop / len(nodes), 0.99))
+        units = [nodes[shard] for shard in shards(len(nodes), UNIT) if len(nodes)]
+
+        def kept(unit: pl.Series) -> pl.DataFrame:
+            return self._cached([fetch.__name__, unit.to_list()], partial(self._adaptively, unit, fetch))
+
+        with ThreadPool(AT_ONCE) as pool:
+            for part in pool.imap(kept, units):
+                parts.append(part)
+                self.fetching.advance(0.99 * len(parts) / len(units))
         return parts
 
     def _adaptively(self, nodes: pl.Series, fetch: Callable[[pl.Series], pl.DataFrame]) -> pl.DataFrame:
@@ -220,7 +219,7 @@ class Endpoint:
                 parts.append(fetch(batch))
                 nodes, self.batch = nodes[len(batch) :], min(UNIT, self.batch + 1 + self.batch // 50)
             except PartialError as error:
-                if len(batch) == 1 and not self.sparql.failures:
+                if len(batch) == 1 and isinstance(error, CutError):
                     raise SourceError(
                         f"{error} There is more than that about {batch[0]}. Use a dump."
                     ) from None
@@ -230,7 +229,7 @@ class Endpoint:
     def _insist(self, query: str) -> pl.DataFrame:
         while True:  # `select` gives up after some failures in a row
             with suppress(PartialError):
-                return self.sparql.select(query).select(_value("s"))
+                return self.sparql.select(query)
 
     def _cached(self, what: object, fetch: Callable[[], pl.DataFrame]) -> pl.DataFrame:
         key = key_of(self.source, self.started.decode(), what)
@@ -269,25 +268,3 @@ class Endpoint:
         if not re.match(SAFE, iri):
             raise SettingsError(f"The graph {iri!r} is not an IRI.")
         return f"<{iri}>"
-
-
-def _value(variable: str) -> pl.Expr:
-    return pl.col(variable).struct["value"].alias(variable)
-
-
-def _statements(rows: pl.DataFrame) -> pl.DataFrame:
-    def term(variable: str) -> pl.Expr:
-        label = BLANK + _value(variable).str.replace_all(r"\W", "")
-        return pl.when(pl.col(variable).struct["type"] == "bnode").then(label).otherwise(_value(variable))
-
-    thing = pl.col("o").struct
-    return rows.select(
-        subject=term("s"),
-        predicate=_value("p"),
-        object=term("o"),
-        literal=thing["type"].str.ends_with("literal"),
-        language=thing["xml:lang"].str.to_lowercase(),
-        datatype=pl.when(~thing["datatype"].is_in([XSD + "string", RDF + "langString"])).then(
-            thing["datatype"]
-        ),
-    ).drop_nulls("object")

@@ -10,7 +10,8 @@ import pytest
 import rdflib
 
 from linkavenger import Settings, SettingsError, SourceError, link
-from linkavenger.sources import Reading, read
+from linkavenger.sources import Fetching, Reading, read
+from linkavenger.sources.endpoint import Endpoint
 from tests.servers import Proxy, oxigraph, virtuoso, wait_until
 from tests.support import CONCERTS, LIBRARY, people, records, turtle, words
 
@@ -116,6 +117,9 @@ def proxy(upstream, monkeypatch):
 
 
 def fewer(body, keep):
+    if not body.startswith(b"{"):
+        lines = body.splitlines(keepends=True)
+        return b"".join(lines[:keep] if len(lines) > keep else lines)
     answer = json.loads(body)
     del answer["results"]["bindings"][keep:]
     return json.dumps(answer).encode()
@@ -148,7 +152,7 @@ def test_a_faulty_server_gives_everything_or_an_error(proxy, fault, every):
 
 
 def test_dropped_entities_are_caught_by_the_count(proxy):
-    proxy.fault = lambda number, body: (200, {}, fewer(body, 0 if number == 3 else 50))
+    proxy.fault = lambda number, body: (200, {}, fewer(body, 50 if number < 4 or number == 5 else 0))
     with pytest.raises(SourceError, match="counts 143 entities but listed 50"):
         read(proxy.url)
 
@@ -226,3 +230,11 @@ def test_a_dump_is_downloaded_once(proxy, command):
         result = command("link", f"{proxy.url}/all.TTL.gz?key=sesame", LIBRARY, "-o", "run")
     assert (len(proxy.headers), "hours old" in result.stderr, "66 linked" in result.stdout) == (1, True, True)
     assert "sesame" not in Path("run/run.json").read_text() + result.output
+
+
+def test_listing_by_key_loses_no_iri_outside_ascii(store, data):
+    file = data["many"][0]
+    found = Endpoint(store, Reading(graph=GRAPH + file.stem, limit=30_000), Fetching())._entities(
+        f"GRAPH <{GRAPH}{file.stem}> {{ ?entity ?p ?o }}"
+    )
+    assert set(found) == set(read(file).frame["subject"])
