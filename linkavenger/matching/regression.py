@@ -46,24 +46,24 @@ def fit(design: Design, positive: Floats, negative: Floats, start: Floats) -> Fl
     stride = -(-len(rows) // EXAMPLES)
     if stride > 1:
         rows = np.sort(np.random.default_rng(0).choice(rows, len(rows) // stride, replace=False))
-    x, y, weight = design.x[:, rows].astype(float), positive[rows] / weight[rows], weight[rows] * stride
+    x, y, weight = design.x.take(rows, axis=1), positive[rows] / weight[rows], weight[rows] * stride
     ridge = np.r_[np.ones(len(x) - 1), 1e-6]
     floor = np.where(np.arange(len(x)) < design.similarities, 0, -np.inf)
 
     def loss(beta: Floats) -> float:
-        z = beta @ x
+        z = beta.astype(np.float32) @ x
         return float(weight @ (np.logaddexp(0, z) - y * z) + ridge @ beta**2 / 2)
 
     beta, current = start, loss(start)
     for _ in range(NEWTON_STEPS):
-        p = sigmoid(beta @ x)
-        gradient = x @ (weight * (p - y)) + ridge * beta
+        p = sigmoid(beta.astype(np.float32) @ x)
+        gradient = x @ (weight * (p - y)).astype(np.float32) + ridge * beta
         free = np.flatnonzero((beta > floor + 1e-9) | (gradient < 0))
         curvature = weight * p * (1 - p)
         unsure = np.flatnonzero(curvature > curvature.max() / 1000)
-        z = x[np.ix_(free, unsure)] * np.sqrt(curvature[unsure])
+        z = x[free].take(unsure, axis=1) * np.sqrt(curvature[unsure], dtype=np.float32)
         step = np.zeros(len(beta))
-        step[free] = np.linalg.solve(z @ z.T + np.diag(ridge[free]), gradient[free])
+        step[free] = np.linalg.solve(z @ z.T + np.diag(ridge[free] + 1e-4), gradient[free])
         for halvings in range(12):
             trial = np.maximum(beta - step / 2**halvings, floor)
             if (reached := loss(trial)) <= current:

@@ -1,7 +1,7 @@
 """What RDF/XML needs of a real XML parser."""
 
+from html import escape
 from typing import IO
-from xml.sax.saxutils import escape
 
 import polars as pl
 from lxml import etree
@@ -29,7 +29,7 @@ def _canonical(markup: str) -> str:
     except etree.XMLSyntaxError:
         return markup  # an ill-typed literal keeps its form
     parts = (
-        etree.tostring(child, method="c14n", exclusive=True).decode() + escape(child.tail or "")
+        etree.tostring(child, method="c14n", exclusive=True).decode() + escape(child.tail or "", quote=False)
         for child in root
     )
-    return escape(root.text or "") + "".join(parts)
+    return escape(root.text or "", quote=False) + "".join(parts)
