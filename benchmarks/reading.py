@@ -77,8 +77,7 @@ if __name__ == "__main__":
         compare("N-Triples", lambda: len(read(data).frame), lambda: len(rdflib.Graph().parse(data)))
         with virtuoso(folder, {GRAPH: data}, CAP) as url:
             compare("Virtuoso", lambda: len(read(url, Reading(graph=GRAPH)).frame), lambda: paged(url))
-        if "--quick" not in sys.argv:
-            write_large(folder / "large.nt.gz")
-            subprocess.run(
-                [sys.executable, "-c", PICK, folder / "large.nt.gz", "samples/library.ttl"], check=True
-            )
+        write_large(folder / "large.nt.gz")
+        subprocess.run(
+            [sys.executable, "-c", PICK, folder / "large.nt.gz", "samples/library.ttl"], check=True
+        )

@@ -21,7 +21,7 @@ from score import SAME_AS, score
 from linkavenger import Settings, scoring
 from linkavenger.blocking.lexical import lexical_blocker
 from linkavenger.ensemble.ballots import NONE, Question, Vote
-from linkavenger.ensemble.consultation import Panel, as_table, consult
+from linkavenger.ensemble.panel import Panel, as_table, consult
 from linkavenger.ensemble.planning import Agenda
 from linkavenger.profiles.profile import build_profiles
 from linkavenger.profiles.scope import choose

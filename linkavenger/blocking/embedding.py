@@ -43,9 +43,8 @@ class Embedder:
         """A vector of length one for each text. Each distinct text is embedded once, ever."""
         keys = {text: key_of(self.identity, text) for text in texts}
         known = {text: vector for text, key in keys.items() if (vector := cache.get(key))}
-        missing = sorted(
-            keys.keys() - known, key=lambda text: (len(text), text)
-        )  # like lengths need no padding
+        # Texts of like length need no padding.
+        missing = sorted(keys.keys() - known, key=lambda text: (len(text), text))
         for chunk in shards(len(missing), CHUNK) if missing else ():
             vectors = self.model.encode(missing[chunk], batch_size=64, normalize_embeddings=True)
             fresh = {

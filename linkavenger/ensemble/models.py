@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from linkavenger.cache import Cache
 from linkavenger.ensemble.ballots import Question
-from linkavenger.ensemble.consultation import Consultation, Panel, as_table, consult, shuffled
+from linkavenger.ensemble.consultation import Consultation
 from linkavenger.ensemble.llm_voter import LlmVoter
+from linkavenger.ensemble.panel import Panel, as_table, consult, shuffled
 from linkavenger.ensemble.planning import Agenda
 from linkavenger.ensemble.prompts import Prompts
 from linkavenger.ensemble.refinement import listed, refine

@@ -78,9 +78,8 @@ def match(profiles: Profiles, candidates: Candidates, advance: Advance = unwatch
     )
     learned = learn(candidates, design, clear, thumb)
     belief = np.maximum(clear, sigmoid(learned) * assign(pairs, learned))
-    belief *= leader(
-        asking, learned, belief > 0
-    )  # one pair an entity, or a large wrong cluster would set the norm
+    # One pair an entity, or a large wrong cluster would set the norm.
+    belief *= leader(asking, learned, belief > 0)
     least, most = bounds(
         aligned, evidence, classes, CREDIT * candidates.beyond_words, belief, bool(pairs.exclusive)
     )

@@ -133,7 +133,7 @@ def _without(ignore: Sequence[str], *sources: Triples) -> list[Triples]:
         if meant.isdisjoint(used):
             names = [shorten(p, triples.origin.prefixes) for p, triples in used.items()]
             nearest = ", ".join(get_close_matches(name, names, cutoff=0))
-            raise SettingsError(f"Neither source has the predicate {name} to ignore. Nearest: {nearest}")
+            raise SettingsError(f"Nothing that was read has the predicate {name}. Nearest: {nearest}")
         dropped |= meant
     return [replace(t, frame=t.frame.filter(~PREDICATE.is_in(dropped))) for t in sources]
 

@@ -39,9 +39,8 @@ def accepted(scores: Scores, precision: float, voted: Mask, won: Mask) -> Mask:
     sure = most_that_meet(precision, scores.probability, likely(scores) & ~voted)
     # A vote on one entity cannot take the partner of another that was too sure to be asked about.
     linked = sure | (won & (sum(total(group, sure) for group in scores.pairs.exclusive) == 0))
-    linked[linked] = (
-        lead(scores.pairs[linked], scores.probability[linked]) > 0
-    )  # two may have chosen one entity
+    # Two may have chosen one entity.
+    linked[linked] = lead(scores.pairs[linked], scores.probability[linked]) > 0
     return linked
 
 

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from linkavenger import Settings
 from linkavenger.assignment import Pairs, compete
 from linkavenger.ensemble.ballots import NONE, Vote
-from linkavenger.ensemble.consultation import Panel, as_table, consult
+from linkavenger.ensemble.panel import Panel, as_table, consult
 from linkavenger.ensemble.planning import Agenda
 from linkavenger.matching.matcher import Scores
 
