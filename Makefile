@@ -1,28 +1,29 @@
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
 
 .PHONY: demo test lint
 
-demo: .venv/core
+demo: $(VENV)/core
 	$(BIN)/linkavenger link samples/concerts.ttl samples/library.ttl -o run
 	$(BIN)/linkavenger evaluate run samples/reference.nt
 
-test: .venv/test
+test: $(VENV)/test
 	$(BIN)/pytest
 
-lint: .venv/lint
+lint: $(VENV)/lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
 $(BIN)/python:
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 
-.venv/core: pyproject.toml | $(BIN)/python
+$(VENV)/core: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
 	@touch $@
 
-.venv/test .venv/lint: .venv/%: pyproject.toml | $(BIN)/python
+$(VENV)/test $(VENV)/lint: $(VENV)/%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
 	@touch $@

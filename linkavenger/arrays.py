@@ -1,16 +1,16 @@
 """Array types, and the few sparse and ragged operations that every stage uses."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 import polars as pl
 import scipy.sparse as sp
 
-Floats: TypeAlias = npt.NDArray[np.floating[Any]]
-Ints: TypeAlias = npt.NDArray[np.integer[Any]]
-Mask: TypeAlias = npt.NDArray[np.bool_]
-Matrix: TypeAlias = "sp.csr_array[Any, tuple[int, int]]"
+type Floats = npt.NDArray[np.floating[Any]]
+type Ints = npt.NDArray[np.integer[Any]]
+type Mask = npt.NDArray[np.bool_]
+type Matrix = sp.csr_array[Any, tuple[int, int]]
 
 
 def distinct(column: pl.Series, in_order: bool = False) -> tuple[pl.Series, Ints]:

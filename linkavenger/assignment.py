@@ -24,7 +24,7 @@ class Pairs:
     def __len__(self) -> int:
         return len(self.source)
 
-    def __getitem__(self, chosen: Mask | Ints | slice) -> "Pairs":
+    def __getitem__(self, chosen: Mask | Ints | slice) -> Pairs:
         return replace(self, source=self.source[chosen], target=self.target[chosen])
 
     def find(self, source: Ints, target: Ints) -> Ints:

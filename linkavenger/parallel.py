@@ -5,14 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar, copy_context
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import polars as pl
 
 from linkavenger.progress import Advance, unwatched
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 class Promise(Protocol):
@@ -62,7 +59,7 @@ def shards(length: int, size: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, max(length, 1), size)]
 
 
-def spread(
+def spread[Item, Result](
     work: Callable[[Item], Result],
     items: Iterable[Item],
     advance: Advance = unwatched,
@@ -86,6 +83,6 @@ def spread(
         yield from finished(0)
 
 
-def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def side_by_side[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """`map` for a few large jobs that stay on this machine."""
     return list(spread(work, items, workers=THREADS))

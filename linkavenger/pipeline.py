@@ -101,7 +101,7 @@ def _run(
         )
 
 
-def _models(settings: Settings, cache: Cache, step: Steps) -> "Models | None":
+def _models(settings: Settings, cache: Cache, step: Steps) -> Models | None:
     if not settings.llm:
         return None
     from linkavenger.ensemble.models import Models  # most runs need no HTTP client

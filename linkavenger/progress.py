@@ -5,12 +5,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TypeAlias
 
 LOG = logging.getLogger("linkavenger")
-Watcher: TypeAlias = Callable[[str, float], None]
+type Watcher = Callable[[str, float], None]
 """Told a step's name and the share of it that is done, from 0 to 1."""
-Advance: TypeAlias = Callable[[float], None]
+type Advance = Callable[[float], None]
 """Told the share of one step that is done."""
 
 

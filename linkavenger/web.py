@@ -97,5 +97,5 @@ def retry_after(response: httpx.Response) -> float | None:
             if asked.isdecimal()
             else max((parsedate_to_datetime(asked) - datetime.now(UTC)).total_seconds(), 0)
         )
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return None

@@ -30,8 +30,18 @@ def pytest_make_collect_report():
     return (yield from pytest_runtest_makereport())
 
 
+def pytest_addoption(parser):
+    parser.addoption("--without-torch", action="store_true", help="leave out the tests that need PyTorch")
+
+
+def pytest_ignore_collect(collection_path, config):
+    return (config.getoption("without_torch") and collection_path.name == "test_finetuning.py") or None
+
+
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("without_torch"):
+        items[:] = [item for item in items if {"embedder", "ollama"}.isdisjoint(item.fixturenames)]
     for item in items:
         if "shared" in item.fixturenames:
             item.add_marker("shared")

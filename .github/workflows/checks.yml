@@ -5,7 +5,7 @@ permissions:
 jobs:
   checks:
     runs-on: ubuntu-latest
-    container: python:3.11-bookworm # Debian has Virtuoso and Chromium as packages
+    container: python:3.14-bookworm # Debian has Virtuoso and Chromium as packages
     timeout-minutes: 30
     env:
       PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu
@@ -15,4 +15,7 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
+      - run: |
+          micromamba create --quiet --yes --prefix /opt/newest --channel conda-forge python=3.15
+          ln -s /opt/newest/bin/python3.15 /usr/local/bin/
       - run: .ci/run

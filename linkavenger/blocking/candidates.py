@@ -63,7 +63,7 @@ class Candidates:
         """The first blocker's signal, which rests on the entities' own text."""
         return np.asarray(self.signals[0])
 
-    def __getitem__(self, chosen: Ints | Mask) -> "Candidates":
+    def __getitem__(self, chosen: Ints | Mask) -> Candidates:
         return Candidates(
             self.pairs[chosen],
             self.signals[:, chosen],

@@ -48,7 +48,7 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
-def summary(linkset: "Linkset", folder: Path) -> str:
+def summary(linkset: Linkset, folder: Path) -> str:
     """The outcome of a run, for people."""
     read = f"{linkset.source_entities:,}"
     if linkset.target_entities is not None:
@@ -71,7 +71,7 @@ def summary(linkset: "Linkset", folder: Path) -> str:
     return "\n".join([*lines, *map(_trust, linkset.voters), *files(folder)])
 
 
-def outcomes(linkset: "Linkset") -> list[str]:
+def outcomes(linkset: Linkset) -> list[str]:
     """How many entities and links there are of each kind."""
     width, links = len(f"{linkset.source_entities:,}"), linkset.table.filter(outcome="linked")["decided_by"]
     lines = ["Entities:" if linkset.target_entities is None else "Source entities:"]
@@ -116,7 +116,7 @@ def _record(folder: Path) -> Any:
     return json.loads((folder / "run.json").read_bytes())
 
 
-def _trust(voter: "Reliability") -> str:
+def _trust(voter: Reliability) -> str:
     measured = f"too few control questions ({voter.controls}), so it has a low weight"
     if voter.hit_rate is not None:
         measured = f"{voter.hit_rate:.0%} hits and {voter.false_pick_rate:.0%} false picks"

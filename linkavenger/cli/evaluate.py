@@ -43,14 +43,14 @@ def evaluate(run: Path, reference: Path, unmatched: Path | None, protocol: str |
         click.echo(json.dumps(asdict(whole)) if as_json else _whole(whole))
 
 
-def _table(**rows: "Measures") -> list[str]:
+def _table(**rows: Measures) -> list[str]:
     lines = [
         f"{name}  {m.precision:9.4f}  {m.recall:6.4f}  {m.f1:6.4f}  {m.wrong:6,}" for name, m in rows.items()
     ]
     return ["        precision  recall      F1   wrong", *lines]
 
 
-def _whole(result: "Evaluation") -> str:
+def _whole(result: Evaluation) -> str:
     lines = [f"{result.links:,} links against {result.reference:,} in the reference"]
     lines += _table(strict=result.strict, judged=result.judged)
     if result.blocking_recall is not None:
@@ -58,7 +58,7 @@ def _whole(result: "Evaluation") -> str:
     return "\n".join(lines)
 
 
-def _paper(result: "PaperEvaluation") -> str:
+def _paper(result: PaperEvaluation) -> str:
     lines = [
         f"{result.with_match} entities with their match among the candidates, and {result.without} without"
     ]

@@ -47,7 +47,7 @@ def dedupe(source: str, **flags: Any) -> None:
     _run(partial(linkavenger.dedupe, source), **flags)
 
 
-def _run(run: Callable[..., "linkavenger.Linkset"], output: Path, **flags: Any) -> None:
+def _run(run: Callable[..., linkavenger.Linkset], output: Path, **flags: Any) -> None:
     settings = settings_from(**flags)
     with progress_bars() as progress:
         linkset = run(settings, output=output, progress=progress)

@@ -4,14 +4,13 @@ import re
 from collections.abc import Callable
 from itertools import groupby
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 import linkavenger
 
 PATH = click.Path(path_type=Path, readable=False)
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 # A flag with its value's name, then its help. `...` marks one that can be repeated.
 GROUPS = {
@@ -86,13 +85,13 @@ output_option = click.option(
 )
 
 
-def settings_from(config: Path | None, **flags: Any) -> "linkavenger.Settings":
+def settings_from(config: Path | None, **flags: Any) -> linkavenger.Settings:
     """The settings in a file, overridden by the flags that were given."""
     given = {name: value for name, value in flags.items() if value not in (None, ())}
     return linkavenger.Settings.from_toml(config, **given) if config else linkavenger.Settings(**given)
 
 
-def setting_options(wanted: str = "") -> Callable[[Command], Command]:
+def setting_options[Command: Callable[..., Any]](wanted: str = "") -> Callable[[Command], Command]:
     """The settings file, and the flags whose names match a pattern."""
     options = [
         click.option(

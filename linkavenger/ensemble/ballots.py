@@ -19,7 +19,7 @@ class Question:
     """The right choice, if this is a control question. Voters must not look."""
     round: int = 0
     """Which permutation of the options this is."""
-    opinions: tuple["Vote", ...] = ()
+    opinions: tuple[Vote, ...] = ()
     """What the members said, if this is put to a judge."""
 
 

@@ -31,7 +31,7 @@ class Consultation:
     reliability: Sequence[Reliability] = ()
 
     @classmethod
-    def skipped(cls, scores: Scores) -> "Consultation":
+    def skipped(cls, scores: Scores) -> Consultation:
         """The local model's scores as they are."""
         size = len(scores.pairs)
         return cls(scores, np.zeros(size, int), np.zeros(size, bool), np.zeros(size, bool))

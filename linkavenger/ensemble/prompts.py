@@ -75,7 +75,7 @@ class Prompts:
         self.known: tuple[dict[int, list[Fact]], ...] = {}, {}
         self.examples: Sequence[Question] = ()
 
-    def under(self, settings: Settings) -> "Prompts":
+    def under(self, settings: Settings) -> Prompts:
         """The same records and examples in another form."""
         other = copy(self)
         other.settings = settings

@@ -17,7 +17,7 @@ class Measures:
     wrong: int
 
     @classmethod
-    def of(cls, links: frozenset[Pair], reference: frozenset[Pair]) -> "Measures":
+    def of(cls, links: frozenset[Pair], reference: frozenset[Pair]) -> Measures:
         """Count every link outside the reference as wrong."""
         right = len(links & reference)
         f1 = 2 * right / max(len(links) + len(reference), 1)

@@ -28,7 +28,7 @@ class Judgements:
     different: frozenset[Pair] = frozenset()
 
 
-def undirected(pairs: "pl.DataFrame | list[Pair]") -> frozenset[Pair]:
+def undirected(pairs: pl.DataFrame | list[Pair]) -> frozenset[Pair]:
     """Each pair with its lesser IRI first."""
     rows = pairs.iter_rows() if isinstance(pairs, pl.DataFrame) else pairs
     return frozenset((a, b) if a < b else (b, a) for a, b in rows)

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Sequence
-from os.path import commonprefix
 from pathlib import Path
 from typing import Any
+
+from rapidfuzz.distance import Prefix
 
 from linkavenger.cache import key_of
 from linkavenger.errors import ModelError
@@ -67,7 +68,7 @@ class LocalModel:
         self.weights, self.chat, self.recipe = weights, chat, recipe or {}
 
     @classmethod
-    def load(cls, name: str) -> "LocalModel":
+    def load(cls, name: str) -> LocalModel:
         """A folder that `finetune` wrote, or any chat model by its folder or hub name."""
         require("train", "An hf: model")
         if not (Path(name) / RECIPE).exists():
@@ -127,4 +128,4 @@ class LocalModel:
     def _telling(self, options: int) -> list[Tokens]:
         """Each answer, as far as it takes to tell it from the others."""
         answers = [self.chat.answer(number) for number in range(options + 1)]
-        return [a[: 1 + max(len(commonprefix([a, b])) for b in answers if b != a)] for a in answers]  # noqa: RUF071
+        return [a[: 1 + max(Prefix.similarity(a, b) for b in answers if b != a)] for a in answers]

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass
 from multiprocessing.pool import ThreadPool
-from typing import Generic, TypeVar
 
 import httpx
 import tenacity
@@ -21,11 +20,10 @@ from linkavenger.web import pause
 ATTEMPTS = 3
 TEMPLATE = 100  # tokens that a chat template may add
 GIVE_UP = 20  # failures before any success, after which the model itself is at fault
-Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
-class Request(Generic[Answer]):
+class Request[Answer]:
     """Something to ask."""
 
     write: Callable[[int], str]
@@ -51,7 +49,7 @@ class Model:
         self.failures: list[Failure] = []
         self.identity = server.identify(name)
 
-    def ask(self, requests: Sequence[Request[Answer]]) -> list[Answer | Failure]:
+    def ask[Answer](self, requests: Sequence[Request[Answer]]) -> list[Answer | Failure]:
         """The answer to each request. Each reply is stored as it arrives."""
         keys = [key_of(self.identity, r.write(self._room(r)), r.schema, r.reply_tokens) for r in requests]
         missing = {key: r for key, r in zip(keys, requests, strict=True) if self.cache.get(key) is None}
@@ -61,7 +59,7 @@ class Model:
             for key, request in zip(keys, requests, strict=True)
         ]
 
-    def _fetch(self, requests: dict[str, Request[Answer]], proven: bool) -> dict[str, Failure]:
+    def _fetch[Answer](self, requests: dict[str, Request[Answer]], proven: bool) -> dict[str, Failure]:
         failures, workers, start = (
             {},
             self.settings.llm_concurrency * len(self.server.hosts),
@@ -85,7 +83,7 @@ class Model:
         self.failures += failures.values()
         return failures
 
-    def _store(self, key: str, request: Request[Answer]) -> Failure | None:
+    def _store[Answer](self, key: str, request: Request[Answer]) -> Failure | None:
         room = self._room(request)
         retry = tenacity.retry_if_exception(_may_pass)
         try:
@@ -116,7 +114,7 @@ class Model:
         self.cache.update({key: json.dumps(astuple(reply)).encode()})
         return None
 
-    def _room(self, request: Request[Answer]) -> int:
+    def _room[Answer](self, request: Request[Answer]) -> int:
         return self.settings.llm_context - request.reply_tokens - TEMPLATE
 
 

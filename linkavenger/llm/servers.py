@@ -164,7 +164,7 @@ def _listing(server: Server, path: str, name: str, advice: str) -> list[Json]:
         raise ModelError(
             f"Cannot use the model server at {host(server)} ({describe(error)}). {advice}"
         ) from None
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise ModelError(f"What answers at {host(server)} is not a model server. {advice}") from None
 
 

@@ -26,7 +26,7 @@ class Column:
     length: float
 
     @classmethod
-    def of(cls, side: Profile, field: int, lexicon: Lexicon, wanted: Mask) -> "Column":
+    def of(cls, side: Profile, field: int, lexicon: Lexicon, wanted: Mask) -> Column:
         """Take a field out of a profile, for the `wanted` entities only."""
         values = side.values.select("entity", "text_id", "low", "high").filter(side.values["field"] == field)
         values = values.filter(wanted[values["entity"]] & (sizes(lexicon.words_of)[values["text_id"]] > 0))

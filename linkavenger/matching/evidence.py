@@ -34,10 +34,10 @@ class Evidence:
     """The summed rarity of the words that the two entities share."""
 
     @classmethod
-    def joined(cls, parts: Sequence["Evidence"]) -> "Evidence":
+    def joined(cls, parts: Sequence[Evidence]) -> Evidence:
         return cls(*(np.hstack([getattr(part, name) for part in parts]) for name in cls.__annotations__))
 
-    def __getitem__(self, chosen: Ints) -> "Evidence":
+    def __getitem__(self, chosen: Ints) -> Evidence:
         return Evidence(self.agreement[:, chosen], self.conflict[:, chosen], self.information[chosen])
 
 

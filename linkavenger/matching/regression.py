@@ -22,7 +22,7 @@ class Design:
     """The features that have a flag."""
 
     @classmethod
-    def of(cls, features: Sequence[Floats], flagged: Sequence[int] | None = None) -> "Design":
+    def of(cls, features: Sequence[Floats], flagged: Sequence[int] | None = None) -> Design:
         """Lay out features that hold NaN where they are unknown, perhaps with another design's flags."""
         missing = [np.isnan(row) for row in features]
         if flagged is None:

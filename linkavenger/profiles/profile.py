@@ -145,7 +145,7 @@ def _profile(side: _Typed, ids: Ints, lexicon: Lexicon, alone: bool) -> Profile:
     # Row numbers find no candidates. They count only if alignment shows them to agree on matches.
     role = pl.Series(
         "role",
-        list(map(role_of, side.fields["path"], side.fields["words"], statistics["kind"])),
+        list(map(role_of, side.fields["path"], side.fields["words"], statistics["kind"], strict=False)),
         pl.Enum(Role),
     )
     if alone:  # among duplicates a name repeats, and is no less telling for that

@@ -1,6 +1,5 @@
 """What a publisher decides."""
 
-import os
 import re
 import uuid
 from collections.abc import Sequence
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from os import PathLike
 
 import polars as pl
+from rapidfuzz.distance import Prefix
 
 from linkavenger.errors import SettingsError
 from linkavenger.namespaces import OWL, RDFS, SKOS, expand, is_iri, local_name
@@ -71,4 +71,5 @@ class PublishOptions:
 
 def uri_space(iris: pl.Series) -> str:
     """The longest namespace that all the IRIs share."""
-    return re.sub("[^/#:]*$", "", os.path.commonprefix([str(iris.min()), str(iris.max())]))  # noqa: RUF071
+    first, last = str(iris.min()), str(iris.max())
+    return re.sub("[^/#:]*$", "", first[: Prefix.similarity(first, last)])

@@ -39,13 +39,13 @@ class Sample:
     links: pl.DataFrame
 
     @classmethod
-    def of(cls, links: pl.DataFrame) -> "Sample":
+    def of(cls, links: pl.DataFrame) -> Sample:
         ordered = links.select(SIDES).unique().sort(SIDES)
         digest = hashlib.sha256(ordered.write_csv().encode()).hexdigest()[:16]
         return cls(digest, ordered[np.random.RandomState(int(digest[:8], 16)).permutation(len(ordered))])
 
     @classmethod
-    def under_audit(cls, links: pl.DataFrame, verdicts: pl.DataFrame) -> "Sample | None":
+    def under_audit(cls, links: pl.DataFrame, verdicts: pl.DataFrame) -> Sample | None:
         """The last audit's links, if they are still these links and the ones that it rejected."""
         audited = verdicts.filter(VIA == Via.AUDIT)
         if audited.is_empty():

@@ -167,12 +167,12 @@ class Linkset:
         """The rows whose source and target, in either order, are entities of this run, with their ids."""
         return located(pairs, [side["iri"] for side in self.entities], self.rules.alone)
 
-    def under(self, verdicts: pl.DataFrame) -> "Linkset":
+    def under(self, verdicts: pl.DataFrame) -> Linkset:
         """The same comparisons, decided again under other verdicts."""
         verdicts = self.located(verdicts)
         return replace(self, table=decide(self.table, verdicts, self.rules), _verdicts=verdicts)
 
-    def to_graph(self) -> "rdflib.Graph":
+    def to_graph(self) -> rdflib.Graph:
         """The accepted links as `owl:sameAs` statements."""
         from rdflib import OWL, Graph, URIRef
 

@@ -46,7 +46,7 @@ class View(NamedTuple):
     skip: int
 
     @classmethod
-    def asked(cls) -> "View":
+    def asked(cls) -> View:
         show, skip = request.values.get("show", ""), request.values.get("skip", 0, int)
         return cls(
             show if show in FILTERS else "open", request.values.get("search", "").strip(), max(skip, 0)

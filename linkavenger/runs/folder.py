@@ -116,7 +116,7 @@ class RunFolder:
         try:
             record: dict[str, Any] = json.loads((self.path / RECORD).read_bytes())
             version, _ = int(record["format"]), record["linkavenger"]
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
+        except FileNotFoundError, ValueError, KeyError, TypeError:
             raise RunFolderError(
                 f"{self.path} is not a run folder: it has no {RECORD} from linkavenger."
             ) from None

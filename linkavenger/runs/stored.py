@@ -28,7 +28,7 @@ class StoredRun:
     tables: dict[str, pl.DataFrame]
 
     @classmethod
-    def load(cls, folder: Path, *names: str) -> "StoredRun":
+    def load(cls, folder: Path, *names: str) -> StoredRun:
         """Read the linkset, and the named tables."""
         wanted = {"pairs", "votes", "verdicts", *(f"{side}-entities" for side in SIDES), *names}
         with RunFolder(folder).reading() as record:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Fetching", "Origin", "Reading", "Source", "Triples", "is_endpoint", "is_url", "read"]
 
-Source: TypeAlias = "str | PathLike[str] | Sequence[str | PathLike[str]] | rdflib.Graph"
+type Source = str | PathLike[str] | Sequence[str | PathLike[str]] | rdflib.Graph
 
 
 def is_endpoint(source: Source, how: Reading) -> bool:
@@ -63,7 +63,7 @@ def read(source: Source, how: Reading | None = None, fetching: Fetching | None =
 
 
 def _read_files(
-    source: "PathLike[str] | Sequence[str | PathLike[str]]", how: Reading, fetching: Fetching, scratch: Path
+    source: PathLike[str] | Sequence[str | PathLike[str]], how: Reading, fetching: Fetching, scratch: Path
 ) -> Triples:
     syntax, base, notes = how.format and f".{how.format}", how.base, tuple[str, ...]()
     location: str | None

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import nullcontext
-from typing import Any, TypeVar
+from typing import Any
 
 import httpx
 import polars as pl
@@ -14,7 +14,6 @@ from linkavenger.web import LONGEST_WAIT, Service, retry_after
 
 PAUSE = 0.5  # seconds after a first failure; it doubles with each further one in a row
 FAILURES = 7  # in a row, after which the server is given up
-Answer = TypeVar("Answer")
 
 
 class PartialError(Exception):
@@ -36,7 +35,7 @@ class Asker:
         self.service, self.kind = service, kind
         self.failures, self.strained, self.turn = 0, False, threading.Lock()
 
-    def ask(self, method: str, accept: str, parse: Callable[[bytes], Answer], **body: Any) -> Answer:
+    def ask[Answer](self, method: str, accept: str, parse: Callable[[bytes], Answer], **body: Any) -> Answer:
         """One attempt. After a failure it waits, so that the caller may try again at once."""
         with self.turn if self.strained else nullcontext():
             wait = None

@@ -3,10 +3,10 @@
 import hashlib
 import lzma
 import re
-import sys
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
+from compression.zstd import ZstdError
 from contextlib import contextmanager
 from io import BufferedReader, RawIOBase, TextIOWrapper
 from itertools import accumulate
@@ -23,11 +23,6 @@ from linkavenger.progress import Advance, unwatched
 from linkavenger.sources.lines import Lines
 from linkavenger.sources.triples import Origin, Triples, batches, scoped, to_columns
 from linkavenger.sources.xml import plain_xml, with_canonical_markup
-
-if sys.version_info >= (3, 14):
-    from compression.zstd import ZstdError
-else:
-    from backports.zstd import ZstdError
 
 FORMATS = {
     ".nt": ox.RdfFormat.N_TRIPLES,
@@ -125,7 +120,7 @@ class Dump:
                 with archive.open(name) as member, xopen(member, "rb", threads=0) as data:
                     yield path / name, data
 
-    def _parse(self, name: PurePath, data: "BufferedReader[Any]") -> Iterator[pl.DataFrame]:
+    def _parse(self, name: PurePath, data: BufferedReader[Any]) -> Iterator[pl.DataFrame]:
         syntax = FORMATS.get(self.syntax or extension(name))
         if syntax is None:
             raise SourceError(
@@ -170,7 +165,7 @@ class _Limited(RawIOBase):
         return len(chunk)
 
 
-def _text(data: "BufferedReader[Any]", syntax: ox.RdfFormat) -> "str | TextIOWrapper[Any]":
+def _text(data: BufferedReader[Any], syntax: ox.RdfFormat) -> str | TextIOWrapper[Any]:
     """The document as Oxigraph can safely take it."""
     text = TextIOWrapper(data, "utf-8-sig", newline="")
     if syntax != ox.RdfFormat.JSON_LD:

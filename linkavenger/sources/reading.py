@@ -25,7 +25,7 @@ class Reading:
     timeout: float = 90
 
     @classmethod
-    def of(cls, side: str, settings: Settings) -> "Reading":
+    def of(cls, side: str, settings: Settings) -> Reading:
         """Take the `source` or `target` settings."""
         classes, syntax, base, graph, where = (
             getattr(settings, f"{side}_{n}") for n in ("class", "format", "base", "graph", "where")

@@ -73,7 +73,7 @@ class Shapes:
         }
 
     @classmethod
-    def read(cls, path: Path) -> "Shapes":
+    def read(cls, path: Path) -> Shapes:
         """A user's file, in any RDF format."""
         try:
             text = joined(ntriples(read_dump(path).frame))
@@ -87,7 +87,7 @@ class Shapes:
         return cls(graph, path.name)
 
     @classmethod
-    def default(cls, predicate: str, cardinality: str) -> "Shapes":
+    def default(cls, predicate: str, cardinality: str) -> Shapes:
         """The shapes that every linkset must meet."""
         text = (
             vocabulary_file("shapes.ttl").read_text(encoding="utf-8").replace("owl:sameAs", f"<{predicate}>")
