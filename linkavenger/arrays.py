@@ -101,3 +101,31 @@ def group_max(group: Ints, values: npt.ArrayLike, size: int, empty: float = np.n
 def ratio(part: Floats | Ints, whole: Floats | Ints) -> Floats:
     """`part / whole`, and NaN where there is no whole."""
     return np.asarray(np.divide(part, whole, out=np.full(np.shape(part), np.nan), where=whole > 0))
+
+
+def entries(x: Matrix, rows: Ints) -> tuple[Ints, Ints]:
+    """The entries of some rows, end to end: which of `rows` each is from, and its place in `x.indices`."""
+    starts = x.indptr[rows]
+    which, place = positions(x.indptr[rows + 1] - starts)
+    return which, starts[which] + place
+
+
+def looked_up(x: Matrix, rows: Ints, columns: Ints) -> Any:
+    """The entry at each row and column."""
+    return x[rows, columns] if len(rows) else np.zeros(0, x.dtype)
+
+
+def sigmoid(log_odds: Floats) -> Floats:
+    """The probability that log odds stand for."""
+    return np.asarray(1 / (1 + np.exp(-np.clip(log_odds, -30, 30), dtype=float)))
+
+
+def logsumexp(x: Floats) -> Floats:
+    """The log of the sum of the exponentials along the first axis."""
+    top = x.max(axis=0)
+    return np.asarray(np.log(np.exp(np.maximum(x - top, -30)).sum(axis=0)) + top)
+
+
+def together(a: Floats, b: Floats) -> Floats:
+    """The log odds against two explanations at once, from those against each. One may be endless."""
+    return np.asarray(np.minimum(a, b) - np.log1p(np.exp(-np.minimum(np.abs(a - b), 30))))

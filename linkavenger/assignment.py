@@ -7,9 +7,8 @@ import numpy as np
 from linkavenger.arrays import Floats, Ints, Mask, group_max
 from linkavenger.settings import Cardinality
 
-GREEDY_ROUNDS = 8  # longer chains of displaced pairs are rare, and among ties they never end
 PROPAGATION_ROUNDS = 20
-CERTAIN = 25  # log odds
+CERTAIN, NEGLIGIBLE = 25, -10  # log odds
 
 
 @dataclass(frozen=True)
@@ -20,6 +19,10 @@ class Pairs:
     target: Ints
     shape: tuple[int, int]
     cardinality: Cardinality = Cardinality.ONE_TO_ONE
+    asking: int = 0
+    """The side that searched the other: 0 for the source, 1 for the target."""
+    alone: bool = False
+    """Whether both ends are of one source."""
 
     def __len__(self) -> int:
         return len(self.source)
@@ -46,22 +49,12 @@ class Pairs:
     @property
     def ends(self) -> tuple[Ints, Ints]:
         """The pairs grouped both ways: first by the side that searches, then by the other."""
-        return (
-            (self.source, self.target)
-            if source_asks(self.shape, self.cardinality)
-            else (self.target, self.source)
-        )
+        return (self.target, self.source) if self.asking else (self.source, self.target)
 
     @property
     def exclusive(self) -> tuple[Ints, ...]:
         """The groupings within which at most one pair is a match."""
-        return self.ends[: self.cardinality.count("1")]
-
-
-def source_asks(shape: tuple[int, int], cardinality: Cardinality) -> bool:
-    """Whether the source searches the target: the side with one match each does, or else the smaller."""
-    one_sided = {Cardinality.MANY_TO_ONE: True, Cardinality.ONE_TO_MANY: False}
-    return one_sided.get(cardinality, shape[0] <= shape[1])
+        return tuple(getattr(self, side) for side in self.cardinality.single)
 
 
 def best(group: Ints, score: Floats, among: Mask | slice = slice(None), empty: float = -np.inf) -> Floats:
@@ -123,42 +116,21 @@ def settle(
     return np.select([known > 0, (known < 0) | displaced(pairs, known > 0)], [same, other], score)
 
 
-def widest_gap(group: Ints, score: Floats) -> Floats:
-    """The widest drop among each group's scores from 0 to 1: positive above it, negative below.
+def compete(pairs: Pairs, log_odds: Floats, copies: Floats, rounds: int = PROPAGATION_ROUNDS) -> Floats:
+    """Each pair's probability once its rivals are heard: belief propagation over the matching.
 
-    A list that ends on a high score drops to zero. One that ends lower was probably cut there.
+    `copies` has a row for the source and one for the target: the share of a pair's odds that stands if a
+    rival is that end's match. It is 0 where an entity has one match at most, and 1 where any number.
     """
-    order = np.lexsort((-score, group))
-    last = np.r_[group[order][1:] != group[order][:-1], True]
-    drop = np.empty(len(score))
-    ranked = score[order]
-    drop[order] = np.where(last, ranked * (ranked >= 0.5), ranked - np.roll(ranked, -1))
-    width = best(group, drop)
-    return np.where(score >= best(group, score, drop == width), width, -width)
-
-
-def assign(pairs: Pairs, score: Floats) -> Mask:
-    """The pairs that win: greedily, best first, or where none excludes another, those above the gap."""
-    if not pairs.exclusive:
-        return np.asarray(
-            np.any([widest_gap(g, (np.tanh(score / 6) + 1) / 2) > 0 for g in pairs.ends], axis=0)
-        )
-    chosen, left = np.zeros(len(pairs), bool), np.arange(len(pairs))
-    for _ in range(GREEDY_ROUNDS):
-        groups, everyone = pairs[left].exclusive, np.ones(len(left), bool)
-        mutual = np.all([leader(group, score[left], everyone) for group in groups], axis=0)
-        chosen[left[mutual]] = True
-        left = left[sum(total(group, mutual) for group in groups) == 0]
-    return chosen
-
-
-def compete(pairs: Pairs, log_odds: Floats) -> Floats:
-    """Each pair's probability once its rivals are heard: belief propagation over the matching."""
     odds = np.exp(np.clip(log_odds, -CERTAIN, CERTAIN), dtype=float)
-    room = np.ones((2, len(pairs)))
-    for _ in range(PROPAGATION_ROUNDS):
-        for k, group in enumerate(pairs.exclusive):
-            claim = odds * room[1 - k]
-            room[k] = 1 / (1 + np.maximum(total(group, claim) - claim, 0))
-    odds *= room[0] * room[1]
+    at = np.flatnonzero(log_odds > NEGLIGIBLE)
+    own, groups, kept = odds[at], [end[at] for end in pairs.ends], copies[:: 1 - 2 * pairs.asking, at]
+    room = np.ones((2, len(at)))
+    for _ in range(rounds):
+        for k, group in enumerate(groups):
+            claim = own * room[1 - k]
+            rivals = np.maximum(total(group, claim) - claim, 0)
+            room[k] = (1 + kept[k] * rivals) / (1 + rivals)
+    # Within one source, two matched ends may have the same match. Across two, each needs a copy.
+    odds[at] *= np.maximum(room[0] * room[1], kept.min(axis=0) * pairs.alone)
     return np.asarray(odds / (1 + odds))

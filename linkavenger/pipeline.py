@@ -16,6 +16,7 @@ from linkavenger.cluster import on_cluster
 from linkavenger.ensemble.consultation import Consultation
 from linkavenger.errors import SettingsError
 from linkavenger.inputs import gather
+from linkavenger.matching.model_file import ModelFile
 from linkavenger.profiles.profile import Profiles, build_profiles
 from linkavenger.profiles.scope import choose
 from linkavenger.progress import Steps, Watcher, unwatched
@@ -76,6 +77,8 @@ def _run(
     sources: Mapping[str, Source], settings: Settings, output: str | PathLike[str] | None, step: Steps
 ) -> Linkset:
     started, folder = datetime.now(UTC), None if output is None else RunFolder(Path(output))
+    if settings.model:  # a slip costs no long work
+        ModelFile.read(settings.model)
     workers = on_cluster(settings.cluster) if settings.cluster else nullcontext()
     with folder.cache() if folder else nullcontext(dict[str, bytes]()) as cache, workers:
         models = _models(settings, cache, step)
@@ -85,8 +88,9 @@ def _run(
             scope = choose(*inputs.sides, settings)
             profiles = build_profiles(scope)
         notes = [*inputs.notes(profiles, settings.limit), *scope.notes]
-        blockers = _blockers(profiles, settings, embedder, cache, step)
-        scores = score(profiles, blockers, settings, step, inputs.verdicts)
+        blockers = blockers_for(profiles, settings, embedder, cache, step)
+        scoring = score(profiles, blockers, settings, step, inputs.verdicts)
+        scores = scoring.scores
         result = models.consult(profiles, scores) if models else Consultation.skipped(scores)
     notes += [TRY_AN_EMBEDDER] if not (embedder or settings.lookup) and shares_little_text(profiles) else []
     notes += models.notes(result) if models else []
@@ -97,7 +101,18 @@ def _run(
     times = started, datetime.now(UTC), step.seconds
     with step("writing"):
         return save(
-            Run(linkset, scope, profiles, inputs.origins, settings, *times, inputs.verdicts_sha256), folder
+            Run(
+                linkset,
+                scope,
+                profiles,
+                scoring.model,
+                scoring.neighbours,
+                inputs.origins,
+                settings,
+                *times,
+                inputs.verdicts_sha256,
+            ),
+            folder,
         )
 
 
@@ -109,9 +124,10 @@ def _models(settings: Settings, cache: Cache, step: Steps) -> Models | None:
     return Models(settings, cache, step)
 
 
-def _blockers(
+def blockers_for(
     profiles: Profiles, settings: Settings, embedder: Embedder | None, cache: Cache, step: Steps
 ) -> list[Blocker]:
+    """The ways to search that the settings ask for. The first gives the similarity that the model weighs."""
     blockers: list[Blocker] = []
     if settings.lexical or not (profiles.source and profiles.target):
         with step("blocking"):

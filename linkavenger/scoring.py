@@ -1,27 +1,40 @@
 """Blocking and matching, repeated while what they find changes what to look for."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
+import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from linkavenger.arrays import Floats
-from linkavenger.assignment import Pairs, lead
-from linkavenger.blocking.candidates import Blocker, find_candidates
-from linkavenger.blocking.neighbours import has_neighbours, neighbour_blocker
-from linkavenger.matching.duplicates import infer_cardinality
-from linkavenger.matching.groups import blend
+from linkavenger.assignment import Pairs, lead, total
+from linkavenger.blocking.candidates import Blocker, Search, find_candidates
+from linkavenger.blocking.neighbours import NO_LINKS, Neighbours, has_neighbours
+from linkavenger.errors import SettingsError
+from linkavenger.matching.evidence import MEANING, NEIGHBOURS, Context
 from linkavenger.matching.matcher import Scores, match
+from linkavenger.matching.model_file import ModelFile
+from linkavenger.matching.statements import Statements
 from linkavenger.profiles.profile import Profiles
 from linkavenger.progress import Steps
 from linkavenger.resolution.outcomes import MARGIN
 from linkavenger.resolution.verdicts import NO_VERDICTS, known_pairs, located
 from linkavenger.settings import Cardinality, Settings
 
+COPIED = 0.25  # the further matches of an entity from which the search must allow for them
 PROMISING = 0.05  # the probability from which a leading pair speaks for its neighbours
 SPREADS = 8  # rounds in which links spread to their neighbours
 SETTLED = 0.005  # the growth in links under which one more round is not worth its time
-MISLED = 0.9  # a round that keeps less than this share of the links is discarded
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """The scores, with all that it takes to score another pair in the same way."""
+
+    scores: Scores
+    model: ModelFile
+    neighbours: pl.DataFrame
+    """source_id, target_id, probability: the links that spoke for their neighbours."""
 
 
 def score(
@@ -30,37 +43,91 @@ def score(
     settings: Settings,
     step: Steps,
     verdicts: pl.DataFrame = NO_VERDICTS,
-) -> Scores:
-    """Score the pairs under the stated cardinality, or under the one that the data shows."""
+) -> Scoring:
+    """Score the pairs with the model named in the settings, or with one that is trained on them."""
     iris = [profiles.source.entities["iri"], profiles.target.entities["iri"]]
     known, top_k = known_pairs(located(verdicts, iris, profiles.alone)), settings.top_k or 0
-    stated = None if settings.cardinality == "auto" else Cardinality(settings.cardinality)
-    cardinality = Cardinality.MANY_TO_MANY if profiles.alone else stated
 
-    def one_round(cardinality: Cardinality, *more: Blocker) -> Scores:
+    def one_round(
+        search: Search, given: ModelFile | Statements, links: pl.DataFrame | None = None
+    ) -> Scoring:
+        context = context_of(profiles, blockers, given, links)
         with step("blocking") as advance:
-            candidates = find_candidates(profiles, [*blockers, *more], cardinality, known, top_k, advance)
+            more = [context.neighbours.blocker()] if context.neighbours and links is not None else []
+            candidates = find_candidates(profiles, [*blockers, *more], search, known, top_k, advance)
         # BLAS threads would fight the pool's, and their number could change the rounding.
         with step("matching") as advance, threadpool_limits(1, "blas"):
-            scores = match(profiles, candidates, bool(top_k), advance)
-        return scores if scores.pairs.exclusive else blend(scores, one_round(Cardinality.ONE_TO_ONE, *more))
+            return Scoring(
+                *match(profiles, candidates, given, context, bool(top_k), advance),
+                NO_LINKS if links is None else links,
+            )
 
-    scores = one_round(cardinality or Cardinality.ONE_TO_ONE)
-    cardinality = cardinality or infer_cardinality(scores)
-    if cardinality != scores.pairs.cardinality:
-        scores = one_round(cardinality)
-    links, probability = _promising(scores)
-    for _ in range(SPREADS * (has_neighbours(profiles) and len(links) > 0)):
-        spread, before = one_round(cardinality, neighbour_blocker(profiles, links, probability)), len(links)
-        links, probability = _promising(spread)
-        if len(links) >= MISLED * before:
-            scores = spread
-        if len(links) <= (1 + SETTLED) * before:
+    given: ModelFile | Statements
+    if settings.model:
+        given = _fitting(ModelFile.read(settings.model), profiles, settings)
+        search, spreading = (
+            Search(given.cardinality, given.searching == "target"),
+            NEIGHBOURS in given.source.further,
+        )
+        found = one_round(search, given)
+    else:
+        given, spreading = Statements.of(settings, profiles), True
+        stated = settings.cardinality in ("1:n", "n:1")
+        search = Search.of(profiles, Cardinality(settings.cardinality if stated else "1:1"))
+        found = one_round(search, given)
+        copies = [side.copies for side in found.model.sides]
+        # Copies among an entity's candidates spoil them as runners-up, so the other side had better search.
+        if copies[search.asking] > COPIED:
+            both = profiles.alone or min(copies) > COPIED
+            search = Search.of(profiles, Cardinality("n:m" if both else "n:1" if search.asking else "1:n"))
+            given = replace(given, copies=list(map(max, copies, given.copies, strict=True)))
+            found = one_round(search, given)
+    links = _promising(found.scores)
+    for _ in range(SPREADS * (spreading and has_neighbours(profiles) and len(links) > 0)):
+        found, before = one_round(search, given, links), links["probability"].to_numpy().sum()
+        links = _promising(found.scores)
+        if links["probability"].to_numpy().sum() <= (1 + SETTLED) * before:
             break
-    return scores
+    pairs = replace(found.scores.pairs, cardinality=_cardinality(found.scores, profiles, settings))
+    return replace(found, scores=replace(found.scores, pairs=pairs))
 
 
-def _promising(scores: Scores) -> tuple[Pairs, Floats]:
-    probability = scores.settled
-    chosen = (lead(scores.pairs, probability) > MARGIN) & (probability > PROMISING)
-    return scores.pairs[chosen], probability[chosen]
+def context_of(
+    profiles: Profiles, blockers: Sequence[Blocker], given: ModelFile | Statements, links: pl.DataFrame | None
+) -> Context:
+    """The neighbours and the embedding, as far as a saved model has a place for them."""
+    embedding = next((blocker for blocker in blockers if blocker.by_meaning), None)
+    if isinstance(given, ModelFile):
+        embedding = embedding if MEANING in given.source.further else None
+        links = (NO_LINKS if links is None else links) if NEIGHBOURS in given.source.further else None
+    return Context(None if links is None else Neighbours.of(profiles, links), embedding)
+
+
+def _fitting(model: ModelFile, profiles: Profiles, settings: Settings) -> ModelFile:
+    if MEANING in model.source.further and not settings.embedder:
+        raise SettingsError(f"The model in {settings.model} needs the embedder of its training.")
+    ours, theirs = (set(side.fields["path"]) for side in (profiles.source, profiles.target))
+    usable = any(pair.source in ours and pair.target in theirs for pair in model.aligned)
+    if model.aligned and not (usable or profiles.pooled):
+        raise SettingsError(
+            f"The model in {settings.model} compares fields that these sources lack, such as "
+            f"{model.aligned[0].source} with {model.aligned[0].target}. Are the two sides swapped?"
+        )
+    return model
+
+
+def _promising(scores: Scores) -> pl.DataFrame:
+    probability, pairs = scores.settled, scores.pairs
+    chosen = ((lead(pairs, probability) > MARGIN) & (probability > PROMISING)) | (probability > 0.5 + MARGIN)
+    return pl.DataFrame(
+        [pairs.source[chosen], pairs.target[chosen], probability[chosen]], NO_LINKS.schema, orient="col"
+    )
+
+
+def _cardinality(scores: Scores, profiles: Profiles, settings: Settings) -> Cardinality:
+    """As stated, or else as many matches as any entity is found to have."""
+    if profiles.alone or settings.cardinality != "auto":
+        return Cardinality("n:m" if profiles.alone else settings.cardinality)
+    sure: Pairs = scores.pairs[scores.probability > max(settings.min_probability, 0.5 + MARGIN)]
+    several = [bool((total(end, np.ones(len(end))) > 1).any()) for end in (sure.source, sure.target)]
+    return Cardinality([["1:1", "n:1"], ["1:n", "n:m"]][several[0]][several[1]])

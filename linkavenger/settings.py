@@ -89,7 +89,12 @@ class Settings(Choices):
     ignore: Names = ()
     known: Names = ()
     cardinality: Literal["auto", "1:1", "1:n", "n:1", "n:m"] = "auto"
+    min_probability: float = Field(default=0.85, ge=0, lt=1)
     precision: float = Field(default=0.9, gt=0, lt=1)
+
+    model: Location | None = None
+    align: Names = ()
+    must_agree: Names = ()
 
     lookup: Location | None = None
     lookup_prefix: str | None = None
@@ -142,6 +147,8 @@ class Settings(Choices):
             values.pop("judge", None)
         if values.get("judge"):
             values.setdefault("prompt", "explain")
+        if values.get("voting", "evidence") != "evidence":  # a share of the votes is no probability
+            values.setdefault("min_probability", 0)
         if values.get("voting") == "confidence":
             values.setdefault("prompt", "confidence")
         if values.get("refinement", "model") != "model":
@@ -165,6 +172,11 @@ class Settings(Choices):
             and "".join([self.refiner] if self.refiner else self.llm[:1]).startswith(IN_PROCESS),
             "lookup is stored, so it may hold no password. Set LINKAVENGER_LOOKUP_USER and _PASSWORD.": (
                 re.match("[^/]*//[^/]*@", self.lookup or "")
+            ),
+            "A saved model is used as it is, so it takes no align or must_agree.": self.model
+            and (self.align or self.must_agree),
+            "Write align as SOURCE_FIELD=TARGET_FIELD.": not all(
+                re.match(".+=.", pair) for pair in self.align
             ),
             "An llm is named twice.": len(set(self.llm)) < len(self.llm),
             "llm_url is stored, so it may hold no password or query. Put the key in LINKAVENGER_LLM_KEY.": (

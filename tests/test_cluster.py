@@ -38,10 +38,8 @@ def test_the_links_are_the_same_even_if_a_worker_is_killed(cluster, tmp_path, mo
         "sources.lines.CHUNK": 2**16,
         "blocking.search.MANY": 2000,
         "blocking.search.SHARD": 512,
-        "matching.triage.ALL_UP_TO": 5000,
-        "matching.triage.ENTITIES": 1000,
-        "matching.triage.CLEAR": 500,
-        "matching.examiner.SHARD": 500,
+        "matching.matcher.SAMPLE": 5000,
+        "matching.matcher.SHARD": 500,
     }.items():
         monkeypatch.setattr(f"linkavenger.{name}", value)
     grow(tmp_path, 4000, 1)

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from linkavenger.arrays import Floats, Ints, Mask
-from linkavenger.assignment import Pairs, best, place, source_asks
+from linkavenger.assignment import Pairs, best, place
 from linkavenger.blocking import search
 from linkavenger.profiles.profile import Profiles
 from linkavenger.profiles.roles import Role
@@ -27,8 +27,8 @@ CLUSTERED = 0.3  # the least similarity of a close candidate where an entity may
 class Blocker(Protocol):
     """One way to find entities that are alike."""
 
-    by_words: bool
-    """Whether it sees only what the comparison of fields will see too."""
+    by_meaning: bool
+    """Whether its similarity is evidence that neither the fields nor the neighbours give."""
 
     def search(self, from_source: bool, depth: int, advance: Advance, /) -> tuple[Ints, Ints]:
         """Source ids and target ids: up to `depth` pairs for each entity of the side that asks."""
@@ -38,14 +38,29 @@ class Blocker(Protocol):
 
 
 @dataclass(frozen=True)
+class Search:
+    """How many matches the search allows for, and whether it is the target that searches the source."""
+
+    cardinality: Cardinality
+    asking: bool
+
+    @classmethod
+    def of(cls, profiles: Profiles, cardinality: Cardinality) -> Search:
+        """The side with one match each searches, or else the smaller, whichever of them is the source."""
+        ours, theirs = (
+            (len(s), s.entities["iri"].head(1).to_list()) for s in (profiles.source, profiles.target)
+        )
+        one_sided = {Cardinality.MANY_TO_ONE: False, Cardinality.ONE_TO_MANY: True}
+        return cls(cardinality, one_sided.get(cardinality, ours > theirs and not profiles.pooled))
+
+
+@dataclass(frozen=True)
 class Candidates:
     """Pairs, and how alike blocking found them."""
 
     pairs: Pairs
     signals: Floats
     """Blockers by pairs, from 0 to 1."""
-    beyond_words: Floats
-    """The strongest signal that does not rest on shared words."""
     known: Ints
     """1 for a pair that is known to be a match, -1 if it is known not to be, else 0."""
     forced: Mask
@@ -63,11 +78,10 @@ class Candidates:
         """The first blocker's signal, which rests on the entities' own text."""
         return np.asarray(self.signals[0])
 
-    def __getitem__(self, chosen: Ints | Mask) -> Candidates:
+    def __getitem__(self, chosen: Ints | Mask | slice) -> Candidates:
         return Candidates(
             self.pairs[chosen],
             self.signals[:, chosen],
-            self.beyond_words[chosen],
             self.known[chosen],
             self.forced[chosen],
         )
@@ -76,7 +90,7 @@ class Candidates:
 def find_candidates(
     profiles: Profiles,
     blockers: Sequence[Blocker],
-    cardinality: Cardinality,
+    how: Search,
     known: pl.DataFrame,
     top_k: int = 0,
     advance: Advance = unwatched,
@@ -87,11 +101,12 @@ def find_candidates(
     The `known` pairs (source_id, target_id, same) are always kept, and so are those with one identifier.
     """
     shape = len(profiles.source), len(profiles.target)
+    cardinality, asking = how.cardinality, int(how.asking)
     clusters = cardinality == Cardinality.MANY_TO_MANY
     # Among very many, the search ranks better than the similarity does, so all of its first results stay.
-    many = shape[not source_asks(shape, cardinality)] >= search.MANY and not clusters
+    many = shape[asking] >= search.MANY and not clusters
     depth = max(top_k, FOUND_IN_CLUSTERS if clusters else FOUND_AMONG_MANY if many else FOUND)
-    ways = (True, False) if top_k else (source_asks(shape, cardinality),)
+    ways = (True, False) if top_k else (not asking,)
     found = [blocker.search(way, depth, advance) for blocker in blockers for way in ways]
     given = [known[name].to_numpy() for name in known.columns]
     keyed = _with_one_identifier(profiles)
@@ -101,13 +116,12 @@ def find_candidates(
     keys = np.sort(i * shape[1] + j)
     apart = profiles.apart["source"].cast(int) * shape[1] + profiles.apart["target"]
     i, j = np.divmod(keys[(np.diff(keys, prepend=-1) > 0) & ~np.isin(keys, apart)], max(shape[1], 1))
-    pairs = Pairs(i, j, shape, cardinality)
+    pairs = Pairs(i, j, shape, cardinality, asking, profiles.alone)
     signals = np.array([blocker.similarity(pairs) for blocker in blockers])
     marks = pairs.marks(*given) + pairs.marks(given[1], given[0], given[2]) * profiles.alone
     pool = Candidates(
         pairs,
         signals,
-        signals[[not b.by_words for b in blockers]].max(axis=0, initial=0),
         marks,
         (marks != 0) | (pairs.marks(*keyed, np.ones(len(keyed[0]), bool)) > 0),
     )

@@ -21,8 +21,8 @@ SHARD = 8192
 class DenseBlocker:
     """A `Blocker` over unit vectors, a row for each entity of each side."""
 
-    def __init__(self, source: Floats, target: Floats, by_words: bool = True) -> None:
-        self.source, self.target, self.by_words = source, target, by_words
+    def __init__(self, source: Floats, target: Floats, by_meaning: bool = False) -> None:
+        self.source, self.target, self.by_meaning = source, target, by_meaning
         # Models differ in how alike they find unrelated texts. That level becomes zero.
         self.unrelated = min(float(source.mean(axis=0) @ target.mean(axis=0)), 0.8)
         self._found: dict[tuple[bool, int], tuple[Ints, Ints]] = {}
@@ -52,8 +52,8 @@ def dense_blocker(profiles: Profiles, embedder: Embedder, cache: Cache, advance:
     ]
     vectors = embedder(texts, cache, advance) * np.array([[bool(text)] for text in texts])
     # In one language, an embedder finds strangers' names alike, and must not excuse their conflict.
-    by_words = not shares_little_text(profiles)
-    return DenseBlocker(vectors[: len(profiles.source)], vectors[len(profiles.source) :], by_words)
+    by_meaning = shares_little_text(profiles)
+    return DenseBlocker(vectors[: len(profiles.source)], vectors[len(profiles.source) :], by_meaning)
 
 
 def _nearest(queries: Floats, rows: Floats, depth: int, advance: Advance) -> Ints:

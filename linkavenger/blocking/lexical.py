@@ -21,7 +21,7 @@ def lexical_blocker(profiles: Profiles) -> SparseBlocker:
     sides = profiles.source.vectors, profiles.target.vectors
     terms = _with_pieces(profiles.lexicon, small=sides[0].nnz + sides[1].nnz <= SMALL)
     source, target = side_by_side(lambda vectors: unit(vectors @ terms), sides)
-    return SparseBlocker(source, target, by_words=True, words=len(profiles.lexicon.words))
+    return SparseBlocker(source, target, words=len(profiles.lexicon.words))
 
 
 def shares_little_text(profiles: Profiles) -> bool:

@@ -1,11 +1,41 @@
 """Find candidates whose neighbours are linked."""
 
-import numpy as np
+from dataclasses import dataclass
 
-from linkavenger.arrays import Floats, Matrix, matrix, pattern, sizes, unit, with_data
-from linkavenger.assignment import Pairs
+import numpy as np
+import polars as pl
+
+from linkavenger.arrays import Ints, Matrix, matrix, pattern, unit, with_data
 from linkavenger.blocking.search import SparseBlocker
 from linkavenger.profiles.profile import Profile, Profiles
+
+NO_LINKS = pl.DataFrame(schema={"source_id": pl.Int64, "target_id": pl.Int64, "probability": pl.Float64})
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """For each side, entities by the links that their neighbours are ends of, at those links' probability."""
+
+    source: Matrix
+    target: Matrix
+    holders: Ints
+    """For each link, how many neighbours its two ends have."""
+
+    @classmethod
+    def of(cls, profiles: Profiles, links: pl.DataFrame) -> Neighbours:
+        ids, probability = np.arange(len(links)), links["probability"]
+        a, b = (
+            _graph(side) @ matrix(ends, ids, (len(side), len(links)), probability)
+            for side, ends in ((profiles.source, links["source_id"]), (profiles.target, links["target_id"]))
+        )
+        return cls(a, b, np.bincount(np.r_[a.indices, b.indices], minlength=len(links)))
+
+    def blocker(self) -> SparseBlocker:
+        """A hub is everyone's neighbour, so it says little."""
+        a, b = (
+            unit(with_data(x, np.sqrt(x.data / self.holders[x.indices]))) for x in (self.source, self.target)
+        )
+        return SparseBlocker(a, b)
 
 
 def has_neighbours(profiles: Profiles) -> bool:
@@ -13,17 +43,6 @@ def has_neighbours(profiles: Profiles) -> bool:
     return not (profiles.source.edges.is_empty() or profiles.target.edges.is_empty())
 
 
-def neighbour_blocker(profiles: Profiles, links: Pairs, probability: Floats) -> SparseBlocker:
-    """Describe each entity by the links that its neighbours are ends of."""
-    ids = np.arange(len(links))
-    ours = matrix(links.source, ids, (links.shape[0], len(links)), np.sqrt(probability))
-    theirs = matrix(links.target, ids, (links.shape[1], len(links)), np.sqrt(probability))
-    a, b = _neighbourhoods(profiles.source) @ ours, _neighbourhoods(profiles.target) @ theirs
-    return SparseBlocker(unit(a), unit(b), by_words=False)
-
-
-def _neighbourhoods(side: Profile) -> Matrix:
-    """Entities by neighbours. A hub is everyone's neighbour, so it says little."""
+def _graph(side: Profile) -> Matrix:
     graph = matrix(side.edges["entity"], side.edges["neighbour"], (len(side), len(side)))
-    graph = pattern(graph + graph.T.tocsr())
-    return unit(with_data(graph, (sizes(graph)[graph.indices] + 1.0) ** -0.5))
+    return pattern(graph + graph.T.tocsr())

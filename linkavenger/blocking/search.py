@@ -32,9 +32,10 @@ CLEAR = 0.1, 0.7  # the lead of a clear hit, and the share that it has of their 
 class SparseBlocker:
     """A `Blocker` over sparse vectors, a row for each entity of each side. The first columns are `words`."""
 
-    def __init__(self, source: Matrix, target: Matrix, by_words: bool, words: int = 0) -> None:
-        self.by_words, self.words = by_words, words
-        self.source, self.target = source, target
+    by_meaning = False
+
+    def __init__(self, source: Matrix, target: Matrix, words: int = 0) -> None:
+        self.source, self.target, self.words = source, target, words
         source.sort_indices()
         target.sort_indices()
         self._found: dict[tuple[bool, int], tuple[Ints, Ints]] = {}
@@ -50,6 +51,13 @@ class SparseBlocker:
     def similarity(self, pairs: Pairs) -> Floats:
         source, target, parts = self.source, self.target, [pairs[s] for s in shards(len(pairs), 2 * SHARD)]
         return np.concatenate(list(spread(lambda part: _cosines(source, target, part), parts)))
+
+
+def nearest_within(vectors: Matrix, sample: Ints, count: int) -> tuple[Ints, Ints]:
+    """Pairs of each sampled entity and those of its own side that are most like it."""
+    found = _Index(vectors).search(vectors[sample], count + 1)
+    i, j = sample[entry_rows(found)], found.indices
+    return i[i != j], j[i != j]
 
 
 def _cosines(source: Matrix, target: Matrix, pairs: Pairs) -> Floats:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from linkavenger.ensemble.reliability import Reliability
 
 CARDINALITIES = {
-    "1:1": "neither side shows many duplicates",
+    "1:1": "no entity was found to have two matches",
     "1:n": "the target holds duplicates",
     "n:1": "the source holds duplicates",
     "n:m": "both sides hold duplicates",

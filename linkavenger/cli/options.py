@@ -20,9 +20,15 @@ GROUPS = {
         "--ignore PREDICATE...": "Leave a predicate out.",
         "--known FILE...": "Links that you already have. They are kept, and the model learns from them.",
         "--cardinality KIND": "auto (default), 1:1, 1:n, n:1 or n:m. 1:n allows several targets a source.",
+        "--min-probability P": "The probability that every link must have. Default 0.85.",
         "--precision SHARE": "The share of links that should be right. Default 0.9.",
         "--lookup SERVICE": "Search a big target by name: a reconciliation URL, a query file or wikidata.",
         "--embedder MODEL": "Also search by meaning. A sentence-transformers model's hub name or folder.",
+    },
+    "The model": {
+        "--model FILE": "Use the model.json of an earlier run, without training.",
+        "--align FIELD=FIELD...": "This field of the source corresponds to that field of the target.",
+        "--must-agree FIELD...": "No match has a conflict in this field.",
     },
     "Reading": {
         "--limit N": "A pilot run: the first N source entities against the whole target.",

@@ -39,8 +39,9 @@ class Consultation:
 
 def query_first(pairs: Pairs) -> tuple[Ints, Ints]:
     """The ends that are asked about, then the options. There is one answer, so 1:n asks the target."""
-    return (
-        (pairs.target, pairs.source)
-        if pairs.cardinality == Cardinality.ONE_TO_MANY
-        else (pairs.source, pairs.target)
-    )
+    return (pairs.target, pairs.source) if about_target(pairs) else (pairs.source, pairs.target)
+
+
+def about_target(pairs: Pairs) -> bool:
+    """Whether the target's entities have one match each and the lists, so that they are asked about."""
+    return pairs.cardinality == Cardinality.ONE_TO_MANY and bool(pairs.asking)

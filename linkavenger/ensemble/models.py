@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from linkavenger.cache import Cache
 from linkavenger.ensemble.ballots import Question, Voter
-from linkavenger.ensemble.consultation import Consultation
+from linkavenger.ensemble.consultation import Consultation, about_target
 from linkavenger.ensemble.llm_voter import LlmVoter
 from linkavenger.ensemble.local_voter import LocalVoter
 from linkavenger.ensemble.panel import Panel, as_table, consult, shuffled
@@ -17,7 +17,7 @@ from linkavenger.llm.model import Model
 from linkavenger.matching.matcher import Scores
 from linkavenger.profiles.profile import Profiles
 from linkavenger.progress import Steps
-from linkavenger.settings import IN_PROCESS, Cardinality, Settings
+from linkavenger.settings import IN_PROCESS, Settings
 
 
 class Models:
@@ -46,7 +46,7 @@ class Models:
     def consult(self, profiles: Profiles, scores: Scores) -> Consultation:
         """Ask the models about the scored pairs, one model after another."""
         settings, sides = self.settings, (profiles.source, profiles.target)
-        sides = sides[::-1] if scores.pairs.cardinality == Cardinality.ONE_TO_MANY else sides
+        sides = sides[::-1] if about_target(scores.pairs) else sides
         names, pairs = [side.entities["iri"] for side in sides], as_table(scores, sides[1].vectors)
         agenda, prompts = Agenda(pairs, listed(pairs, settings)), Prompts(*sides, settings)
         refiner = self.models.get(settings.refiner or settings.llm[0])

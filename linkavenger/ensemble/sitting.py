@@ -134,7 +134,7 @@ class Sitting:
             for twins in self._twins(vote.question, roughly=True) if vote.question.expected is None else ():
                 chosen = sum(map(vote.share, twins))
                 log_odds[list(twins.values())] += by_name[vote.voter].evidence(vote, chosen)
-        return replace(scores, log_odds=log_odds, probability=compete(scores.pairs, log_odds))
+        return replace(scores, log_odds=log_odds, probability=compete(scores.pairs, log_odds, scores.copies))
 
     def _disputed(self, question: Question, scores: Scores) -> bool:
         """Whether the entity is still in doubt, and the members differ with each other or the odds."""

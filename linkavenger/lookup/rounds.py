@@ -104,7 +104,7 @@ class Lookup:
     def _settled(self, source: Triples, pool: Pool) -> set[str]:
         with self.step("matching"):
             profiles = build_profiles(choose(source, pool.triples(), self.settings))
-        scores = score(profiles, [lexical_blocker(profiles)], self.settings, self.step)
+        scores = score(profiles, [lexical_blocker(profiles)], self.settings, self.step).scores
         return set(profiles.source.entities["iri"].gather(scores.pairs.source[scores.probability >= SETTLED]))
 
     def _check_ignored(self, source: Triples) -> None:

@@ -1,25 +1,29 @@
 """Find which fields of the two sides say the same thing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from rapidfuzz import fuzz, process, utils
 
 from linkavenger.arrays import Floats, Ints, Matrix, entry_rows, matrix, pattern, sizes, unit, with_data
-from linkavenger.assignment import Pairs
+from linkavenger.assignment import Pairs, leader, settle
+from linkavenger.blocking.candidates import Candidates
 from linkavenger.profiles.kinds import Kind
 from linkavenger.profiles.lexicon import Lexicon
 from linkavenger.profiles.profile import Profile, Profiles
-from linkavenger.profiles.roles import Role
+from linkavenger.profiles.roles import DECISIVE, Role
 
+SEEDS = 1000  # likely matches on which fields are aligned: rare fields against time
+ALIKE = 0.7  # the share of the best seeds' similarity that the others reach
 FIELDS = 60  # the fullest fields of a side that may be aligned; the others still count as words
-ALIGNED = 16  # field pairs compared: each costs time and a dozen weights to learn
-FACT = 3  # words a value
-OWN_LIFT = 0.3  # the least agreement presumed of a field with itself, and of two life dates or positions
-MIN_LIFT = 0.1
-MIN_SUPPORT = 8  # seeds that must have both fields, where there are many seeds
-SAME_ROLE = 1.0  # seeds' worth of trust in two fields of one known role
+ALIGNED = 16  # field pairs compared: each costs time and a few weights to learn
+MIN_LIFT = 0.1  # false alignments against weak ones
+SECOND_LIFT = 0.3  # the same for a field that has a partner already
+LONGER = 1.5  # how many times longer than a name another form of it may be
+DISTINCT = 0.5  # the share of distinct values from which a field may hold names
+PRESUMED = 2  # the seeds that the likeness of two fields' names and values is worth
 
 
 @dataclass(frozen=True)
@@ -30,15 +34,24 @@ class FieldPair:
     target: int
     lift: float
     """How much better they agree on likely matches than by chance, from 0 to 1."""
-    weight: float
-    """How distinctive their values are, from 0 to 1."""
-    is_key: bool
-    """Whether they hold identifiers."""
-    is_fact: bool
-    """Whether they hold one short fact, such as a date or a place, rather than a list or a measure."""
-    is_date: bool
-    role: Role
-    """The role that both have, if any."""
+    kind: Kind
+    """How they are compared."""
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """Which fields are compared."""
+
+    pairs: Sequence[FieldPair]
+    """The best first."""
+    rows: Sequence[Sequence[Sequence[int]]]
+    """Each side's aligned fields. Those with other forms of one name, such as aliases, share a row."""
+
+    @property
+    def places(self) -> list[tuple[int, int]]:
+        """The rows of each pair's two fields."""
+        ours, theirs = ({field: k for k, row in enumerate(rows) for field in row} for rows in self.rows)
+        return [(ours[pair.source], theirs[pair.target]) for pair in self.pairs]
 
 
 @dataclass(frozen=True)
@@ -50,77 +63,122 @@ class _Cells:
     """A row for each field and seed."""
     filled: Floats
     numbers: Floats
+    vocabulary: Matrix
+    """Fields by words, over the whole side."""
 
 
-def align(profiles: Profiles, seeds: Pairs) -> list[FieldPair]:
-    """Pair the fields that agree much better on the seeds than on the same entities mismatched."""
+def align(profiles: Profiles, candidates: Candidates, stated: Sequence[tuple[int, int]]) -> Alignment:
+    """Pair the `stated` fields, and those that agree much better on likely matches than by chance."""
+    ours, theirs = _kinds(profiles.source.fields), _kinds(profiles.target.fields)
+    found = [
+        FieldPair(p, q, 1, Kind(ours[p] if ours[p] == theirs[q] else Kind.TEXT))
+        for p, q in dict.fromkeys(stated)
+    ]
+    seeds = _seeds(candidates)
+    for pair, lift in _ranked(profiles, seeds) if len(seeds) else ():
+        new = all(f.source != pair.source for f in found), all(f.target != pair.target for f in found)
+        # Identifiers of one scheme may stand under any of the predicates that hold identifiers.
+        roles = {profiles.source.fields["role"][pair.source], profiles.target.fields["role"][pair.target]}
+        itself = (profiles.alone and pair.source == pair.target) or roles == {Role.IDENTITY}
+        # Text may have a second partner, such as an alias beside a name, if the seeds clearly show it.
+        further = pair.kind == Kind.TEXT and ((any(new) and lift > SECOND_LIFT) or itself)
+        if (all(new) or further) and len(found) < ALIGNED and (pair.source, pair.target) not in stated:
+            found.append(pair)
+    return Alignment(found, [_rows(profiles, found, k) for k in (0, 1)])
+
+
+def _ranked(profiles: Profiles, seeds: Pairs) -> Iterator[tuple[FieldPair, float]]:
+    """The pairs of fields that may correspond, the likeliest first, each with its lift on the seeds alone."""
     n = len(seeds)
-    if not n:
-        return []
     a = _cells(profiles.source, seeds.source, profiles.lexicon)
     b = _cells(profiles.target, seeds.target, profiles.lexicon)
     ours, theirs = profiles.source.fields[a.fields], profiles.target.fields[b.fields]
     support = a.filled @ b.filled.T
-    lift = _agreement(a, b, 0) - (_agreement(a, b, n // 2) if n > 1 else 0)
-    kinds = ours["kind"].to_numpy()[:, None], theirs["kind"].to_numpy()
-    for p, q in np.argwhere((kinds[0] == kinds[1]) & (kinds[0] != Kind.TEXT) & (support >= MIN_SUPPORT)):
+    lift = _agreement(a, b, 0) - (_agreement(a, b, n // 2) + _agreement(a, b, n - n // 2)) / 2 * (n > 1)
+    kinds = _kinds(ours)[:, None], _kinds(theirs)
+    kind = np.where(kinds[0] == kinds[1], kinds[1], Kind.TEXT)
+    for p, q in np.argwhere(
+        (kind != Kind.TEXT) & (support > 2 * PRESUMED) & (np.outer(ours["weight"], theirs["weight"]) > 0)
+    ):
         lift[p, q] = max(lift[p, q], _closeness(a.numbers[p], b.numbers[q]))
     role = np.where(ours["role"].to_numpy()[:, None] == theirs["role"].to_numpy(), theirs["role"], Role.OTHER)
-    trust = SAME_ROLE * (role != Role.OTHER)
+    named = (
+        process.cdist(
+            *(f["words"].to_list() for f in (ours, theirs)),
+            scorer=fuzz.ratio,
+            processor=utils.default_process,
+        )
+        / 100
+    )
+    # The seeds may all be siblings, whose dates would seem to be unrelated fields.
+    alike = _overlap(a, b) * np.where(kind == Kind.DATE, (1 + named) / 2, named**2)
+    presumed = np.where(role != Role.OTHER, 1, alike)
+    lift = np.maximum(lift, 2 * MIN_LIFT * np.isin(role, DECISIVE))
+    doubt = min(5, n / 4)
+    strength = (lift * support + PRESUMED * presumed / 2) / (support + PRESUMED + doubt)
+    strength = np.maximum(strength, 2 * MIN_LIFT * (role == Role.IDENTITY))
+    # If nothing matches, the seeds are coincidences in one field, and only the other fields can refute them.
+    strength = np.where((strength <= MIN_LIFT) & (alike > ALIKE) & (support > n / 2), alike / 2, strength)
     if profiles.alone:  # a field holds the same fact as itself, whatever the seeds say
-        lift = np.maximum(lift, OWN_LIFT * (a.fields[:, None] == b.fields))
-    # The seeds may all be namesakes, whose dates would seem to be unrelated fields.
-    lift = np.maximum(lift, OWN_LIFT * np.isin(role, [Role.BIRTH, Role.DEATH, Role.POSITION]))
-    enough = (support >= min(MIN_SUPPORT, n / 4)) | (role == Role.IDENTITY)
-    strength = (lift * support + trust) / (support + trust + min(5, n / 4)) * enough
-    found: list[FieldPair] = []
-    for p, q in zip(
-        *np.unravel_index(np.argsort(-strength, axis=None, kind="stable"), lift.shape), strict=True
-    ):
-        if strength[p, q] <= MIN_LIFT or len(found) == ALIGNED:
-            break
-        x, y = ours.row(int(p), named=True), theirs.row(int(q), named=True)
-        weight, is_key = (
-            min(x["weight"], y["weight"]),
-            role[p, q] == Role.IDENTITY or (x["is_key"] and y["is_key"]),
-        )
-        is_fact = is_key or (
-            Kind.NUMBER not in (x["kind"], y["kind"]) and max(x["length"], y["length"]) <= FACT
-        )
-        pair = FieldPair(
-            int(a.fields[p]),
-            int(b.fields[q]),
-            round(float(strength[p, q]), 3),
-            weight,
-            is_key,
-            is_fact,
-            x["kind"] == y["kind"] == Kind.DATE,
-            Role(role[p, q]),
-        )
-        if all(f.source != pair.source for f in found) or all(f.target != pair.target for f in found):
-            found.append(pair)
-    return found
+        strength = np.maximum(strength, 2 * MIN_LIFT * (a.fields[:, None] == b.fields))
+    order = np.argsort(-strength.round(6), axis=None, kind="stable")[: np.count_nonzero(strength > MIN_LIFT)]
+    for p, q in zip(*np.unravel_index(order, lift.shape), strict=True):
+        ends = int(a.fields[p]), int(b.fields[q])
+        yield FieldPair(*ends, round(float(strength[p, q]), 3), Kind(kind[p, q])), lift[p, q]
 
 
-def beyond_the_best(aligned: Sequence[FieldPair], agreement: Floats) -> Floats:
-    """How much each pair agrees on, less its best field: the evidence beyond an equal name.
+def _rows(profiles: Profiles, aligned: Sequence[FieldPair], k: int) -> list[list[int]]:
+    """One side's rows: quantities first, and then the most distinctive."""
+    ours, theirs = (profiles.source.fields, profiles.target.fields)[:: 1 - 2 * k]
+    rows: list[list[int]] = []
+    forms: dict[int, list[int]] = {}  # for a field of the other side, the row with the forms of its values
+    for pair in aligned:
+        own, other = (pair.source, pair.target)[:: 1 - 2 * k]
+        lengths = ours["length"][own], theirs["length"][other]
+        is_form = pair.kind == Kind.TEXT and max(lengths) < LONGER * min(lengths)
+        is_form &= ours["distinctness"][own] >= DISTINCT
+        is_form |= ours["role"][own] == theirs["role"][other] == Role.IDENTITY
+        row = next((row for row in rows if own in row), None)
+        if row is None:
+            row = forms.get(other, []) if is_form else []
+            rows += [] if row else [row]
+            row.append(own)
+        if is_form:
+            forms.setdefault(other, row)
+    measured = {(pair.source, pair.target)[k] for pair in aligned if pair.kind != Kind.TEXT}
+    return sorted(rows, key=lambda row: min((f not in measured, -ours["weight"][f], f) for f in row))
 
-    Fields count by how distinctive they are. Field pairs that share a field count once.
-    """
-    facts: dict[int, Floats] = {-1: np.zeros(agreement.shape[1])}
-    for fields, row in zip(aligned, agreement, strict=True):
-        fact = next(
-            k for k, f in enumerate(aligned) if f.source == fields.source or f.target == fields.target
+
+def _seeds(candidates: Candidates) -> Pairs:
+    """A sample of the most alike among the pairs that are each other's best."""
+    pairs, similarity = (
+        candidates.pairs,
+        settle(candidates.pairs, candidates.similarity, candidates.known, 1, 0),
+    )
+    best = np.flatnonzero(
+        leader(pairs.ends[1], similarity, leader(pairs.ends[0], similarity, similarity > 0))
+    )
+    best = best[np.argsort(pairs.ends[0][best])]
+    if len(best):
+        level = ALIKE * np.quantile(candidates.in_text[best], 0.95)
+        best = best[(candidates.in_text[best] >= level) | (candidates.known[best] > 0)]
+    return pairs[np.random.default_rng(0).permutation(best)[:SEEDS]]
+
+
+def _kinds(fields: pl.DataFrame) -> np.ndarray:
+    return np.asarray(
+        fields.select(
+            pl.when("is_serial").then(pl.lit(Kind.TEXT.value)).otherwise(pl.col("kind").cast(pl.String))
         )
-        facts[fact] = np.fmax(facts.get(fact, 0), fields.weight * row)
-    support = np.array(list(facts.values()))
-    return np.asarray(support.sum(axis=0) - support.max(axis=0))
+        .to_series()
+        .to_numpy()
+    )
 
 
 def _cells(side: Profile, entities: Ints, lexicon: Lexicon) -> _Cells:
     n = len(entities)
     values = pl.DataFrame({"entity": entities}, {"entity": pl.UInt32}).with_row_index("seed")
-    values = values.join(side.values, on="entity").sort("field", "seed", "text_id")
+    values = values.join(side.values, on="entity").sort("field", "seed", "text")
     role = side.fields["role"].to_numpy()
     fullness = np.bincount(values.unique(["field", "seed"])["field"], minlength=len(role))
     fullness = (fullness + n * (role == Role.IDENTITY)) * (role != Role.CLASS)
@@ -131,7 +189,20 @@ def _cells(side: Profile, entities: Ints, lexicon: Lexicon) -> _Cells:
     numbers = np.full(len(fields) * n, np.nan)
     numbers[cell] = ((values["low"] + values["high"]) / 2).to_numpy()
     filled = (sizes(words) > 0).astype(float).reshape(-1, n)
-    return _Cells(fields, unit(with_data(words, lexicon.idf[words.indices])), filled, numbers.reshape(-1, n))
+    some = side.values.head(100 * SEEDS)
+    vocabulary = (
+        matrix(some["field"], some["text_id"], (len(role), len(lexicon.texts)))[fields] @ lexicon.words_of
+    )
+    return _Cells(
+        fields, unit(with_data(words, lexicon.idf[words.indices])), filled, numbers.reshape(-1, n), vocabulary
+    )
+
+
+def _overlap(a: _Cells, b: _Cells) -> Floats:
+    """Fields by fields: the greater share of one's words that occurs anywhere in the other."""
+    x, y = a.vocabulary, b.vocabulary
+    ours = (x @ with_data(y, 1).T).toarray() / np.maximum(x.sum(axis=1), 1)[:, None]
+    return np.asarray(np.maximum(ours, (with_data(x, 1) @ y.T).toarray() / np.maximum(y.sum(axis=1), 1)))
 
 
 def _agreement(a: _Cells, b: _Cells, shift: int) -> Floats:
@@ -149,6 +220,6 @@ def _closeness(x: Floats, y: Floats) -> float:
     """How much nearer matched numbers lie than mismatched ones, by rank. Prices seldom agree exactly."""
     known = np.isfinite(x + y)
     x, y = x[known], y[known]
-    chance = np.sort(np.abs(x - np.roll(y, len(y) // 2)))
-    gained = np.searchsorted(chance, chance) - np.searchsorted(chance, np.abs(x - y))
-    return float(gained.sum() / max(len(x), 1) ** 2)
+    chance = np.sort(np.abs(np.r_[x - np.roll(y, len(y) // 2), y - np.roll(x, len(y) // 2)]))
+    gained = np.searchsorted(chance, chance).sum() / 2 - np.searchsorted(chance, np.abs(x - y)).sum()
+    return float(gained / 2 / max(len(x), 1) ** 2)

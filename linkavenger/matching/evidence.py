@@ -1,109 +1,167 @@
-"""Compare every candidate pair, as a whole and field by field."""
+"""Compare pairs of entities, field by field."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
-from operator import call
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from linkavenger.arrays import Floats, Ints, Mask, Matrix, entry_rows, group_max, ratio, sizes, with_data
+from linkavenger.arrays import Floats, Ints, Mask
 from linkavenger.assignment import Pairs
-from linkavenger.matching.alignment import FieldPair
-from linkavenger.matching.comparison import Column, Comparator
-from linkavenger.matching.quantities import QuantityComparator
+from linkavenger.blocking.candidates import Blocker
+from linkavenger.blocking.neighbours import Neighbours
+from linkavenger.matching.alignment import DISTINCT, Alignment
+from linkavenger.matching.bags import Bag, coincidence
+from linkavenger.matching.cells import RATES, Cells, Conflict
+from linkavenger.matching.context import Meaning, classes_of, neighbour_cells
+from linkavenger.matching.quantities import Quantity
 from linkavenger.matching.spelling import Spelling
-from linkavenger.matching.text import TextComparator
+from linkavenger.matching.text import TextCells
+from linkavenger.matching.words import View, Words, credit_near_words
 from linkavenger.parallel import side_by_side
 from linkavenger.profiles.kinds import Kind
-from linkavenger.profiles.profile import Profile, Profiles
+from linkavenger.profiles.profile import Profiles
 
-TAG = 6  # words a value under which a field is looked for anywhere in the other entity
+UNALIGNED, NEIGHBOURS, MEANING = "other fields", "linked neighbours", "meaning"
+ADDED = 0.1  # how much less often a sibling only adds a word than it exchanges one
+
+
+@dataclass(frozen=True)
+class Context:
+    """What is known of pairs beyond their own values."""
+
+    neighbours: Neighbours | None = None
+    embedding: Blocker | None = None
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """A column for each pair. NaN stands where an entity lacks the field."""
+    """What is known of some pairs."""
 
-    agreement: Floats
-    """A row for each aligned pair of fields, from 0 to 1."""
-    conflict: Floats
-    """Likewise."""
-    information: Floats
-    """The summed rarity of the words that the two entities share."""
+    pairs: Pairs
+    similarity: Floats
+    cells: tuple[Cells, Cells]
+    """Of the source's fields, and of the target's."""
 
     @classmethod
-    def joined(cls, parts: Sequence[Evidence]) -> Evidence:
-        return cls(*(np.hstack([getattr(part, name) for part in parts]) for name in cls.__annotations__))
+    def joined(cls, pairs: Pairs, parts: Sequence[Evidence]) -> Evidence:
+        a, b = (Cells.joined([part.cells[k] for part in parts]) for k in (0, 1))
+        return cls(pairs, np.concatenate([part.similarity for part in parts]), (a, b))
 
     def __getitem__(self, chosen: Ints) -> Evidence:
-        return Evidence(self.agreement[:, chosen], self.conflict[:, chosen], self.information[chosen])
+        a, b = self.cells
+        return Evidence(self.pairs[chosen], self.similarity[chosen], (a[chosen], b[chosen]))
 
 
 class Comparer:
-    """Gathers the evidence on any of the pairs that it was made for."""
+    """Gathers the evidence on pairs of the `wanted` entities, across the sides or within one.
 
-    def __init__(self, profiles: Profiles, pairs: Pairs, aligned: Sequence[FieldPair]) -> None:
-        source, target, lexicon = profiles.source, profiles.target, profiles.lexicon
-        self.idf, self.aligned = lexicon.idf, aligned
-        self.bags = with_data(source.vectors, 1), with_data(target.vectors, 1)
-        self.wholes, self.rarest = [bag @ self.idf for bag in self.bags], self.idf.max(initial=1)
-        asked = np.bincount(pairs.source, minlength=len(source)) > 0
-        found = np.bincount(pairs.target, minlength=len(target)) > 0
+    Side 0 is the source and side 1 the target.
+    """
 
-        def columns(side: Profile, fields: set[int], wanted: Mask) -> dict[int, Column]:
-            return {field: Column.of(side, field, lexicon, wanted) for field in sorted(fields)}
-
-        jobs: list[Callable[[], Any]] = [
-            partial(columns, source, {f.source for f in aligned}, asked),
-            partial(columns, target, {f.target for f in aligned}, found),
-            partial(Spelling, lexicon.words),
-        ]
-        self.ours, self.theirs, spelling = side_by_side(call, jobs)
-        self.comparators: list[Comparator] = []
-        for fields in aligned:
-            a, b = self.ours[fields.source], self.theirs[fields.target]
-            kind = Kind(source.fields["kind"][fields.source])
-            if kind != Kind.TEXT and kind == target.fields["kind"][fields.target]:
-                self.comparators.append(QuantityComparator(a, b, kind, lexicon))
-            else:
-                self.comparators.append(TextComparator(a, b, lexicon, spelling, fields.is_key))
-
-    def __call__(self, pairs: Pairs) -> tuple[Floats, Evidence]:
-        """The features to learn from, and what is kept of them."""
-        common, information, features = self._overall(pairs)
-        for columns, ends in ((self.ours, pairs.source), (self.theirs, pairs.target)):
-            features += [self._found(c.words[ends], common) for c in columns.values() if c.length < TAG]
-        agreement, conflict = np.full((2, len(self.aligned), len(pairs)), np.nan, np.float32)
-        for k, (fields, comparator) in enumerate(zip(self.aligned, self.comparators, strict=True)):
-            filled = (
-                self.ours[fields.source].filled[pairs.source]
-                & self.theirs[fields.target].filled[pairs.target]
-            )
-            at = np.flatnonzero(filled)
-            comparison = comparator(pairs[at], common[at])
-            agreement[k, at], conflict[k, at] = comparison.agreement, comparison.conflict
-            block = np.full((len(comparison.features), len(pairs)), np.nan, np.float32)
-            block[:, at] = comparison.features
-            features.extend(block)
-        return np.array(features, np.float32), Evidence(agreement, conflict, information)
-
-    def glance(self, pairs: Pairs) -> Floats:
-        """The features of the entities as wholes, at a twentieth of the cost of all."""
-        common, information, features = self._overall(pairs)
-        return np.array([*features, information / 30, sizes(common) / 8], np.float32)
-
-    def _overall(self, pairs: Pairs) -> tuple[Matrix, Floats, list[Floats]]:
-        """The words in common, their information, and how much of each entity that is."""
-        common = self.bags[0][pairs.source].multiply(self.bags[1][pairs.target])
-        information = common @ self.idf
-        covered = (
-            ratio(information, self.wholes[0][pairs.source]),
-            ratio(information, self.wholes[1][pairs.target]),
+    def __init__(
+        self, profiles: Profiles, alignment: Alignment, wanted: Sequence[Ints], context: Context
+    ) -> None:
+        self.sides, lexicon = (profiles.source, profiles.target), profiles.lexicon
+        self.alignment, self.places, self.neighbours = alignment, alignment.places, context.neighbours
+        self.meaning = context.embedding and Meaning(
+            context.embedding, (len(self.sides[0]), len(self.sides[1]))
         )
-        rarest = group_max(entry_rows(common), self.idf[common.indices], len(pairs), 0) / self.rarest
-        return common, information, [np.minimum(*covered), np.maximum(*covered), rarest]
+        self.further = [NEIGHBOURS] * bool(self.neighbours) + [MEANING] * bool(self.meaning)
+        """The rows that follow a side's fields."""
+        self.spelling, self.classes = Spelling(lexicon.words), [classes_of(side) for side in self.sides]
+        bags = side_by_side(lambda k: Bag(self.sides[k], alignment.rows[k], lexicon, wanted[k]), (0, 1))
+        self.views = [self._view(k, bags) for k in (0, 1)]
+        self.quantities: list[dict[int, Quantity]] = [{}, {}]
+        """For each side, by row."""
+        for pair, (p, q) in zip(alignment.pairs, self.places, strict=True):
+            if pair.kind != Kind.TEXT:
+                quantity = Quantity(pair.kind, (profiles.source, pair.source), (profiles.target, pair.target))
+                self.quantities[0].setdefault(p, quantity)
+                self.quantities[1].setdefault(q, quantity)
 
-    def _found(self, words: Matrix, common: Matrix) -> Floats:
-        return ratio(words.multiply(common) @ self.idf, words @ self.idf)
+    def names(self, k: int) -> list[str]:
+        """A name of its own for each row of a side."""
+        names = [" + ".join(self.sides[k].fields["name"].gather(list(row))) for row in self.alignment.rows[k]]
+        return [n + f" ({row})" * (names.count(n) > 1) for row, n in enumerate(names, 1)] + [
+            UNALIGNED,
+            *self.further,
+        ]
+
+    def tell(self, telling: Sequence[Sequence[str]]) -> None:
+        """Count these words of each side as contradictions too."""
+        for k, words in enumerate(telling):
+            learned = self.spelling.words.is_in(list(words)).to_numpy()
+            self.views[k] = replace(self.views[k], denying=self.spelling.denies | learned)
+
+    def words(self, pairs: Pairs) -> tuple[Words, Words]:
+        return self._words((self.views[0], self.views[1]), pairs.source, pairs.target)
+
+    def __call__(self, pairs: Pairs, similarity: Floats) -> Evidence:
+        gaps = {
+            q: q.compare(pairs.source, pairs.target) for side in self.quantities for q in set(side.values())
+        }
+        cells = [self._cells(k, words, gaps)[0] for k, words in enumerate(self.words(pairs))]
+        answers = [np.zeros_like(side.conflict) for side in cells]
+        for p, q in self.places:
+            answers[0][p] = np.maximum(answers[0][p], cells[1].conflict[q])
+            answers[1][q] = np.maximum(answers[1][q], cells[0].conflict[p])
+        more = [neighbour_cells(self.neighbours, pairs)] if self.neighbours else []
+        more += [(self.meaning.cells(pairs),) * 2] if self.meaning else []
+        for k in 0, 1:
+            self.answer(k, cells[k], answers[k])
+            cells[k] = Cells.joined([cells[k], *(row[k] for row in more)], -2) if more else cells[k]
+        return Evidence(pairs, similarity, (cells[0], cells[1]))
+
+    def within(self, k: int, i: Ints, j: Ints) -> tuple[Cells, Words, Mask]:
+        """The cells of entities `i` of one side against its `j`; their words, and those left over."""
+        itself = np.r_[1 << np.arange(self.views[k].bag.rest), 0].astype(np.uint32)
+        view = replace(self.views[k], partners=itself)
+        words = self._words((view, view), i, j)[0]
+        cells, left = self._cells(k, words, {q: q.compare(i, j, k) for q in self.quantities[k].values()})
+        return cells, words, left
+
+    def answer(self, k: int, cells: Cells, theirs: Ints) -> None:
+        """Settle conflicts in the light of the other entity's. A plain word that only one has adds detail."""
+        ours, telling = cells.conflict, np.isin(theirs, [Conflict.TELLING, Conflict.DENIAL])
+        telling[list(self.quantities[k])] = False
+        denied = (ours == Conflict.DENIAL) | ((ours == Conflict.TELLING) & telling)
+        named = np.flatnonzero(self.views[k].bag.is_name)  # "Rocky II" denies "Rocky" as much as "Rocky III"
+        denied[named] |= (
+            (theirs[named] == Conflict.DENIAL) & (cells.agreement[named] >= RATES[-1]) & cells.compared[named]
+        )
+        cells.changed[:] += np.float32(np.log(ADDED)) * ((ours > 0) & ~denied & (theirs == 0))
+        ours[:] = np.where(denied, Conflict.DENIAL, np.minimum(ours, theirs))
+
+    def _view(self, k: int, bags: Sequence[Bag]) -> View:
+        bag = bags[k]
+        partners, chance = np.zeros(bag.rest + 1, np.uint32), np.ones(bag.rest + 1)
+        naming, taken = np.zeros(bag.rest + 1, bool), set[int]()
+        for pair, place in zip(self.alignment.pairs, self.places, strict=True):
+            row, other = place[k], place[1 - k]
+            if not partners[row]:  # its first choice
+                chance[row] = coincidence(bags, place)
+                ends = zip(self.sides, (pair.source, pair.target), strict=True)
+                distinct = min(side.fields["distinctness"][field] for side, field in ends) >= DISTINCT
+                naming[row] = distinct and other not in taken and bag.short[row] and pair.kind == Kind.TEXT
+            partners[row] |= 1 << other
+            taken.add(other)
+        return View(bag, partners, chance, naming, self.spelling.denies)
+
+    def _words(self, views: tuple[View, View], i: Ints, j: Ints) -> tuple[Words, Words]:
+        a, b = Words(views[0], i, views[1].bag, j), Words(views[1], j, views[0].bag, i)
+        credit_near_words(a, b, self.spelling)
+        return a, b
+
+    def _cells(self, k: int, words: Words, gaps: Mapping[Quantity, Cells]) -> tuple[Cells, Mask]:
+        measured = np.zeros((words.view.bag.rest + 1, words.size), bool)
+        for row, quantity in self.quantities[k].items():
+            measured[row] = gaps[quantity].compared[0]
+        cells, left = (text := TextCells(words, measured, self.spelling)).cells, text.left
+        for row, quantity in self.quantities[k].items():
+            for array in fields(Cells):
+                np.copyto(
+                    getattr(cells, array.name)[..., row, :],
+                    getattr(gaps[quantity], array.name)[..., 0, :],
+                    where=measured[row],
+                )
+        return cells, left

@@ -2,29 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from linkavenger.arrays import Floats, Ints, Mask
-from linkavenger.assignment import Pairs, assign, best, compete, leader, settle
+from linkavenger.assignment import Pairs, compete, settle
 from linkavenger.blocking.candidates import Candidates
 from linkavenger.matching.alignment import FieldPair, align
-from linkavenger.matching.evidence import Evidence
-from linkavenger.matching.examiner import Examiner
-from linkavenger.matching.first_belief import (
-    choose_seeds,
-    first_belief,
-    lead_over_others,
-)
-from linkavenger.matching.namesakes import UNPROVEN, pool_discount, recurring_limit
-from linkavenger.matching.regression import sigmoid
-from linkavenger.matching.triage import training_sample, worth_examining
-from linkavenger.matching.vetoes import bounds
+from linkavenger.matching.copies import copy_shares
+from linkavenger.matching.evidence import Comparer, Context, Evidence
+from linkavenger.matching.model import Model
+from linkavenger.matching.model_file import ModelFile
+from linkavenger.matching.siblings import ClosePairs, closest
+from linkavenger.matching.statements import Statements
+from linkavenger.matching.training import Sample, train
+from linkavenger.matching.untrained import untrained
+from linkavenger.matching.weights import prior_odds, weigh
+from linkavenger.parallel import shards, side_by_side, spread
 from linkavenger.profiles.profile import Profiles
 from linkavenger.progress import Advance, unwatched
 
-CREDIT = 4  # fields that wholly shared neighbours or meaning are worth against a conflict
-PLAUSIBLE = 0.6  # the share of a very good pair's similarity that a plausible one reaches
+SHARD = 6000  # pairs compared at once: memory and spread against the fixed cost of each call
+SEARCHED = 10**7  # entities presumed in a target that was only searched: its matches take next to none of it
+SAMPLE = 32_000  # pairs that are trained on: more cost time and no longer move the model
+HOPEFUL, MISSED = -2, 0.001  # log odds, and the share of such pairs that may go uncompared to save time
 
 
 @dataclass(frozen=True)
@@ -34,12 +36,12 @@ class Scores:
     pairs: Pairs
     similarity: Floats
     """As blocking found it."""
-    plausible: Mask
-    """Whether the pair is more alike than chance explains, with no field flatly against it."""
     log_odds: Floats
     """On the pair's own evidence."""
-    vetoed: Mask
-    """Whether a conflict lowered those odds."""
+    contradicted: Mask
+    """Whether a contradiction alone makes it less likely than not."""
+    copies: Floats
+    """For its source and for its target, the share of the odds that stands if that has another match."""
     probability: Floats
     """Once the pairs that share an end have competed."""
     aligned: Sequence[FieldPair]
@@ -51,79 +53,123 @@ class Scores:
     @property
     def settled(self) -> Floats:
         """The probabilities, given the known pairs."""
-        return (
-            compete(self.pairs, settle(self.pairs, self.log_odds, self.known))
-            if self.known.any()
-            else self.probability
-        )
+        if not self.known.any():
+            return self.probability
+        return compete(self.pairs, settle(self.pairs, self.log_odds, self.known), self.copies)
 
 
-def match(profiles: Profiles, candidates: Candidates, keep_all: bool, advance: Advance = unwatched) -> Scores:
-    """Align the fields, train a model on the candidates, and score them.
-
-    Of very many, a sample trains the model, and unless `keep_all` the hopeless ones are dropped unseen.
-    """
-    if not len(candidates.pairs):
-        none, neither = np.zeros(0), np.zeros(0, bool)
-        return Scores(
-            candidates.pairs, none, neither, none, neither, none, [], np.zeros((0, 0)), candidates.known
-        )
-    ahead = settle(candidates.pairs, lead_over_others(candidates), candidates.known, 1, -1)
-    aligned = align(profiles, choose_seeds(candidates, ahead))
-    examiner = Examiner(profiles, candidates, aligned, ahead)
-    at, barred = training_sample(candidates, ahead)
-    learned, evidence = examiner.train(at, barred, advance)
-    if len(at) < len(ahead):
-        rest = (
-            np.ones(len(ahead), bool)
-            if keep_all
-            else worth_examining(candidates, examiner.comparer, at, learned)
-        )
-        rest[at] = False
-        more_odds, more = examiner.apply(np.flatnonzero(rest), advance)
-        order = np.argsort(at := np.r_[at, np.flatnonzero(rest)])
-        at, learned, evidence = (
-            at[order],
-            np.r_[learned, more_odds][order],
-            Evidence.joined([evidence, more])[order],
-        )
-    return _scores(profiles, candidates[at], aligned, evidence, learned, ahead[at], examiner.classes[at])
-
-
-def _scores(
+def match(
     profiles: Profiles,
     candidates: Candidates,
-    aligned: Sequence[FieldPair],
-    evidence: Evidence,
-    learned: Floats,
-    ahead: Floats,
-    classes: Floats,
-) -> Scores:
-    """Hold the learned odds within what conflicts and identifiers allow, and let the pairs compete."""
-    pairs, similarity = candidates.pairs, candidates.similarity
-    first = first_belief(profiles, candidates, aligned, evidence, ahead)
-    belief = np.maximum(first.clear, sigmoid(learned) * assign(pairs, learned))
-    # One pair an entity, or a large wrong cluster would set the norm.
-    belief *= leader(pairs.ends[0], learned, belief > 0)
-    least, most = bounds(
-        aligned, evidence, classes, CREDIT * candidates.beyond_words, belief, bool(pairs.exclusive)
-    )
-    ceiling = np.minimum(first.ceiling, recurring_limit(profiles, aligned, evidence, pairs))
-    learned = learned - pool_discount(profiles, pairs, learned)
-    log_odds = np.clip(learned, least, np.minimum(most, np.maximum(least, ceiling)))
-    if profiles.pooled:  # holding back a namesake for want of proof must not hand its place to a worse one
-        held = (log_odds < learned) & (ceiling == UNPROVEN) & (most > 0)
-        ahead_of = best(pairs.source, learned, held & (learned > 0))
-        log_odds = np.where(held, log_odds, np.maximum(least, np.minimum(log_odds, learned - ahead_of)))
-    very_good = np.quantile(similarity[first.clear >= first.clear.max()], 0.9)
-    return Scores(
+    given: ModelFile | Statements,
+    context: Context,
+    keep_all: bool = False,
+    advance: Advance = unwatched,
+) -> tuple[Scores, ModelFile]:
+    """Score the candidates with the given model, or with one that is trained on them.
+
+    Of very many a sample comes first. Unless `keep_all`, it shows which of the others need no comparing.
+    """
+    sampled, asked = _sample(candidates)
+    if isinstance(given, ModelFile):
+        saved, (model, comparer) = given, ready(given, profiles, candidates.pairs, context)
+        evidence = _evidence(comparer, candidates[sampled], advance)
+    else:
+        saved, comparer, evidence = _trained(profiles, candidates, sampled, asked, given, context, advance)
+        # The rounded model decides, so that the file gives the same links again.
+        model = saved.restored(profiles)[0]
+    rows = _scored(model, comparer, evidence)
+    hopeful = candidates.similarity[sampled][rows[0] > HOPEFUL]
+    least = 0 if keep_all or len(hopeful) * MISSED < 1 else np.quantile(hopeful, MISSED)
+    rest = ~sampled & ((candidates.similarity >= least) | candidates.forced)
+    if rest.any():
+        more = spread(partial(_examined, model, comparer), _in_shards(candidates[rest]), advance)
+        rows = np.hstack([rows, *more])[:, np.argsort(np.r_[np.flatnonzero(sampled), np.flatnonzero(rest)])]
+    candidates = candidates[sampled | rest]
+    pairs = candidates.pairs
+    (log_odds, contradiction), further, agreement = np.split(rows, [2, 4])
+    copies = copy_shares(model, comparer, pairs, log_odds, further)
+    shown = [
+        k
+        for k, f in enumerate(model.alignment.pairs)
+        if f.source < len(profiles.source.fields) and f.target < len(profiles.target.fields)
+    ]
+    scores = Scores(
         pairs,
-        similarity,
-        first.plausible & (most > 0) & (similarity >= PLAUSIBLE * very_good),
+        candidates.similarity,
         log_odds,
-        log_odds < learned,
-        compete(pairs, log_odds),
-        aligned,
-        evidence.agreement,
+        contradiction < 0,
+        copies,
+        compete(pairs, log_odds, copies),
+        [model.alignment.pairs[k] for k in shown],
+        agreement[shown],
         candidates.known,
     )
+    return scores, saved
+
+
+def ready(saved: ModelFile, profiles: Profiles, pairs: Pairs, context: Context) -> tuple[Model, Comparer]:
+    """A saved model, and the comparer that gathers its evidence on these pairs."""
+    model, profiles = saved.restored(profiles)
+    comparer = Comparer(profiles, model.alignment, (pairs.source, pairs.target), context)
+    comparer.tell([side.telling for side in model.sides])
+    return model, comparer
+
+
+def _sample(candidates: Candidates) -> tuple[Mask, int]:
+    """All pairs of some entities of the side that asks, and how many entities those are."""
+    pairs = candidates.pairs
+    drawn = np.random.default_rng(0).random(pairs.shape[pairs.asking]) * len(pairs) < SAMPLE
+    drawn[pairs.ends[0][candidates.known != 0][: SAMPLE // 10]] = True
+    return drawn[pairs.ends[0]], int(drawn.sum())
+
+
+def _trained(
+    profiles: Profiles,
+    candidates: Candidates,
+    sampled: Mask,
+    asked: int,
+    statements: Statements,
+    context: Context,
+    advance: Advance,
+) -> tuple[ModelFile, Comparer, Evidence]:
+    pairs = candidates.pairs
+    near = side_by_side(closest, (profiles.source, profiles.target))
+    wanted = np.r_[pairs.source, *near[0]], np.r_[pairs.target, *near[1]]
+    comparer = Comparer(profiles, align(profiles, candidates, statements.corresponding), wanted, context)
+    first = untrained(comparer, statements)
+    close = side_by_side(lambda k: ClosePairs(comparer, k, near[k], first.sides[k]), (0, 1))
+    comparer.tell([side.telling for side in close])
+    evidence = _evidence(comparer, candidates[sampled], advance)
+    others = SEARCHED if profiles.pooled else pairs.shape[1 - pairs.asking]
+    model = train(first, comparer, Sample(evidence, candidates.known[sampled], asked, others), close)
+    return ModelFile.of(model, comparer, pairs), comparer, evidence
+
+
+def _evidence(comparer: Comparer, candidates: Candidates, advance: Advance) -> Evidence:
+    return Evidence.joined(
+        candidates.pairs, list(spread(partial(_compared, comparer), _in_shards(candidates), advance))
+    )
+
+
+def _in_shards(candidates: Candidates) -> list[Candidates]:
+    return [candidates[shard] for shard in shards(len(candidates.pairs), SHARD)]
+
+
+def _compared(comparer: Comparer, candidates: Candidates) -> Evidence:
+    return comparer(candidates.pairs, candidates.in_text)
+
+
+def _examined(model: Model, comparer: Comparer, candidates: Candidates) -> Floats:
+    return _scored(model, comparer, _compared(comparer, candidates))
+
+
+def _scored(model: Model, comparer: Comparer, evidence: Evidence) -> Floats:
+    """All that is kept of the evidence, in the rows that `match` splits."""
+    weights, (a, b) = weigh(model, comparer, evidence), evidence.cells
+    agreement = [
+        np.where(a.compared[p] & b.compared[q], (a.agreement[p] + b.agreement[q]) / 2, np.nan)
+        for p, q in comparer.places
+    ]
+    log_odds = weights.log_odds(prior_odds(model, evidence.pairs.asking))
+    return np.vstack([log_odds, weights.contradiction, weights.as_copy(model), *agreement], dtype=np.float32)

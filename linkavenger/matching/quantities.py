@@ -1,78 +1,99 @@
-"""Compare numbers, dates and places."""
+"""Compare dates, numbers and places by the gap between them."""
 
 import numpy as np
 
-from linkavenger.arrays import Floats, Ints, Matrix, crossed, group_max
-from linkavenger.assignment import Pairs
-from linkavenger.matching.comparison import VALUES_CROSSED, Column, Comparison
-from linkavenger.matching.spelling import MISTYPED_CODE
-from linkavenger.matching.text import best_spelling
+from linkavenger.arrays import Floats, Ints, crossed, matrix
+from linkavenger.assignment import leader
+from linkavenger.matching.cells import IMPOSSIBLE, LEVELS, UNNOTICED, Cells, Conflict
 from linkavenger.profiles.kinds import YEAR, Kind
-from linkavenger.profiles.lexicon import Lexicon
+from linkavenger.profiles.lexicon import UNSEEN
+from linkavenger.profiles.profile import Profile
+from linkavenger.profiles.roles import Role
 
-CHANCE_PAIRS = 4000  # random pairs of values that tell how wide a gap usually is
-SERIAL = 4  # digits from which a whole number may be a code, in which digits get mistyped
-NEAR = 0.02  # the share of chance gaps under which two measurements agree
-FAR = 0.2  # the share of chance gaps beyond which they conflict
-SLIP = 2 * YEAR  # sources often differ by a year or two on one event
-TOWN, REGION = 1, 100  # kilometres within which points always agree, and beyond which they conflict
-EARTH = 6371
+VALUES_CROSSED = 8  # values a side that are compared one by one
+KM = 111.2  # in a degree of latitude
+# The widest gap at each level but the last, from far to near: in days, as a share, and in kilometres.
+GAPS = {
+    Kind.DATE: np.array([10 * YEAR, 3 * YEAR, YEAR, 0]),
+    Kind.NUMBER: np.array([0.5, 0.15, 0.03, 0]),
+    Kind.POINT: np.array([100, 15, 2, 0.2]),
+}
 
 
-class QuantityComparator:
+class Quantity:
     """A date covers an interval, so 1961 agrees with 1961-10-02, though it says less."""
 
-    def __init__(self, a: Column, b: Column, kind: Kind, lexicon: Lexicon) -> None:
-        self.a, self.b, self.kind, self.lexicon = a, b, kind, lexicon
-        self.low, self.high = np.full((2, len(lexicon.texts)), np.nan)
-        for values in (a.values, b.values):
-            self.low[values["text_id"]], self.high[values["text_id"]] = values["low"], values["high"]
-        ids = np.r_[a.texts.indices, b.texts.indices]
-        self.rarity = 1 - np.log1p(np.bincount(ids, minlength=len(self.low))) / np.log(len(ids) + 2)
-        draw = np.random.default_rng(0).choice
-        self.chance = np.sort(
-            self._gap(*(draw(c.texts.indices if c.texts.nnz else 1, CHANCE_PAIRS) for c in (a, b)))
+    def __init__(self, kind: Kind, *columns: tuple[Profile, int]) -> None:
+        self.kind, self.gaps = kind, GAPS[kind]
+        self.is_life_date = any(
+            side.fields["role"][field] in (Role.BIRTH, Role.DEATH) for side, field in columns
         )
-        whole = lexicon.texts.gather(a.texts.indices).str.contains(rf"^\d{{{SERIAL},}}$")
-        self.serial = kind == Kind.NUMBER and whole.sum() > len(whole) / 2
+        once = columns[: 2 - (columns[0][0] is columns[1][0] and columns[0][1] == columns[1][1])]
+        # Zero often stands for "unknown", so it is no value.
+        values = [
+            side.values.select("entity", "low", "high").filter(
+                (side.values["field"] == field)
+                & (side.values["low"] != 0)
+                & (side.fields["kind"][field] == kind)
+            )
+            for side, field in once
+        ]
+        self.low, self.high = (np.concatenate([v[end].to_numpy() for v in values]) for end in ("low", "high"))
+        self.holders = [
+            matrix(v["entity"], start + np.arange(len(v)), (len(side), len(self.low)))
+            for (side, _), v, start in zip(once, values, (0, len(values[0])), strict=False)
+        ]
+        self.near = np.array(
+            [np.full(len(self.low), len(self.low)), *map(self._crowd, self.gaps)], np.float32
+        )
 
-    def __call__(self, pairs: Pairs, _common: Matrix, /) -> Comparison:
-        x, y = self.a.texts[pairs.source], self.b.texts[pairs.target]
-        row, u, v = crossed(x, y, VALUES_CROSSED)
+    def compare(self, i: Ints, j: Ints, within: int | None = None) -> Cells:
+        """The cells of pairs across the sides, or `within` one of them."""
+        a, b = (0, -1) if within is None else (-within, -within)
+        x, y = self.holders[a][i], self.holders[b][j]
+        pair, u, v = crossed(x, y, VALUES_CROSSED)
         s, t = x.indices[u], y.indices[v]
         gap = self._gap(s, t)
-        # Zero often stands for "unknown", so it can agree with a number but cannot conflict.
-        known = np.isfinite(gap) & ((gap == 0) | (self.low[s] * self.low[t] != 0))
-        row, s, t, gap = row[known], s[known], t[known], gap[known]
-        usual = np.searchsorted(self.chance, gap, "right") / CHANCE_PAIRS
-        measures = [gap == 0, (s == t) * self.rarity[s], 1 - usual, -np.log(usual + 0.003) / 6]
-        agrees, conflicts = gap == 0, gap > SLIP
-        if self.kind == Kind.NUMBER:
-            size = np.maximum(np.maximum(np.abs(self.low[s]), np.abs(self.low[t])), 1e-30)
-            measures.append(np.maximum(1 - gap / size, 0))
-            agrees, conflicts = agrees | ((usual < NEAR) & (not self.serial)), ~agrees & (usual > FAR)
+        level = (gap[:, None] <= self.gaps).sum(1)
+        # Strangers agree with a year as often as they fall in it, which the next level counts.
+        vague = (
+            (self.kind == Kind.DATE)
+            & (level == LEVELS - 1)
+            & (self.low[s] + self.low[t] < self.high[s] + self.high[t])
+        )
+        crowd = np.maximum(self.near[level - vague, s], self.near[level - vague, t]) / (1 + vague)
+        chance = np.where(level, (np.maximum(crowd - 2, 0) + 1) / (len(self.low) + UNSEEN), 1)
+        best = leader(pair, level - chance / 2, np.ones(len(pair), bool))
+        pair, level, rarity = pair[best], level[best], -np.log(chance[best])
+        cells = Cells.empty(1, len(i))
+        cells.same[:, 0, pair] = np.where(np.arange(LEVELS)[:, None] == level, rarity, IMPOSSIBLE)
+        cells.changed[:, 0, pair] = rarity + np.log(np.where(level < LEVELS - 1, 1 / (LEVELS - 1), UNNOTICED))
+        cells.compared[0, pair], cells.equal[0, pair] = True, level == LEVELS - 1
+        cells.agreement[0, pair] = (level / (LEVELS - 1)) ** 2
+        cells.conflict[0, pair] = np.clip(
+            LEVELS - 1 - level - (self.kind == Kind.POINT), 0, Conflict.UNRELATED
+        )
+        if self.is_life_date:  # so far apart, they are two generations
+            cells.conflict[0, pair[level == 0]] = Conflict.DENIAL
+        return cells
+
+    def _crowd(self, gap: float) -> Ints:
+        """For each value, about how many lie within the gap of it."""
         if self.kind == Kind.POINT:
-            measures += [np.exp(-gap / reach) for reach in (TOWN, 10, REGION)]
-            agrees = (gap < TOWN) | ((usual < NEAR) & (gap < REGION))
-            conflicts = (gap > REGION) | (~agrees & (usual > FAR))
-        features = [group_max(row, measure, len(pairs)) for measure in measures]
-        agreement, conflict = group_max(row, agrees, len(pairs)), 1 - group_max(row, ~conflicts, len(pairs))
-        if self.serial:
-            features.append(best_spelling(self.a, self.b, pairs, self.lexicon))
-            conflict = np.where(features[-1] >= MISTYPED_CODE, 0.5, 1) * (1 - agreement)
-        # Any difference is half a conflict, and another day of the same year half of that.
-        same_year = (self.kind == Kind.DATE) & (self.low[s] // YEAR == self.low[t] // YEAR)
-        conflict = np.maximum(conflict, (1 - agreement) / (2 + 2 * group_max(row, same_year, len(pairs))))
-        equal = np.diff(x.multiply(y).indptr) > 0  # a set too large to cross may still hold an equal value
-        features[0][equal], agreement[equal], conflict[equal] = 1, 1, 0
-        return Comparison(agreement, conflict, features)
+            north, east = (np.floor(degrees * KM / (2 * gap)) for degrees in (self.low, self.high))
+            key = north * 1e7 + east
+        else:
+            key = self.low if self.kind == Kind.DATE else np.arcsinh(self.low * 1e6)
+            key = np.floor(key / (2 * gap)) if gap else key
+        _, which, counts = np.unique(key, return_inverse=True, return_counts=True)
+        return np.asarray(counts[which])
 
     def _gap(self, s: Ints, t: Ints) -> Floats:
-        """Between two intervals; for points, the kilometres along a great circle."""
-        if self.kind != Kind.POINT:
-            return np.asarray(
-                np.maximum(np.maximum(self.low[s] - self.high[t], self.low[t] - self.high[s]), 0)
-            )
-        north, south, across = np.radians([self.low[s], self.low[t], self.high[s] - self.high[t]])
+        low, high = self.low, self.high
+        if self.kind == Kind.DATE:
+            return np.asarray(np.maximum(np.maximum(low[s] - high[t], low[t] - high[s]), 0))
+        if self.kind == Kind.NUMBER:
+            return np.asarray(np.abs(low[s] - low[t]) / np.maximum(np.abs(low[s]), np.abs(low[t])))
+        north, south, across = np.radians([low[s], low[t], high[s] - high[t]])
         haversine = np.sin((north - south) / 2) ** 2 + np.cos(north) * np.cos(south) * np.sin(across / 2) ** 2
-        return np.asarray(2 * EARTH * np.arcsin(np.sqrt(np.clip(haversine, 0, 1))))
+        return np.asarray(2 * KM * np.degrees(np.arcsin(np.sqrt(np.clip(haversine, 0, 1)))))

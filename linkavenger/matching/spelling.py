@@ -6,26 +6,28 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from linkavenger.arrays import Floats, Ints
+from linkavenger.matching.contrasts import number_of, opposite
 
 LETTERS = 14  # of a word, for the quick test
 CODE = 4  # characters from which a word with a digit is a code rather than a count
-ABBREVIATION, PART_OF_CODE, RUN_OF_INITIALS = 0.75, 0.8, 0.3  # credit for each way to be alike
-MISTYPED_WORD, MISTYPED_CODE = 0.6, 0.7  # the least similarity that earns credit
-ROMAN = "x{0,3}(?:i{2,3}|i[vx]|vi{1,3})|x{1,3}[ivx]"  # of two letters or more: one may be an initial
-NEIGHBOURING_CODE = 0.4  # a code that is one digit off is more often another thing than a slip
+ABBREVIATION = 0.75  # the credit for a word that is the start or a part of the other
+MISTYPED = 0.6  # the least likeness that earns credit: typing errors against other words
+SHORTENED = 0.5  # the credit for one that has only some of its letters, and the least that is no conflict
+OPPOSITE = -1.0
 
 
 class Spelling:
     """Compares the words of one vocabulary."""
 
     def __init__(self, words: pl.Series) -> None:
-        self.words = words
+        self.words, self.number = words, number_of(words)
         self.length = words.str.len_chars().to_numpy().astype(np.int32)
         self.has_digit = words.str.contains(r"\d").to_numpy()
+        self.is_number = np.isfinite(self.number)
         self.is_code = self.has_digit & (self.length >= CODE)
-        numeral = words.str.contains(rf"^(?:[\d.]{{1,{CODE}}}|{ROMAN})$").to_numpy()
-        self.counts = self.has_digit | numeral | (words == "i").to_numpy()
-        exact_only = numeral | words.str.contains("[^a-z0-9.]").to_numpy()
+        # One letter may be an initial and four digits a year, which a name may have or lack.
+        self.denies = self.is_number & np.where(self.has_digit, self.length < CODE, self.length > 1)
+        exact_only = (self.is_number & self.has_digit) | words.str.contains("[^a-z0-9.]").to_numpy()
         padded = (" " + words.str.head(LETTERS) + " ").str.pad_end(LETTERS + 2, "\0").str.join().item()
         letters = np.frombuffer(padded.encode("ascii", "replace"), np.uint8).reshape(-1, LETTERS + 2)
         self.initial = np.where(self.has_digit | exact_only, 0, letters[:, 1])
@@ -36,15 +38,24 @@ class Spelling:
         self.bits = np.bitwise_count(self.signature)
 
     def likeness(self, a: Ints, b: Ints) -> tuple[Ints, Floats]:
-        """Of the pairs of word ids, the places of those that are alike, and their credit up to 1."""
+        """Of the pairs of word ids, the places of those that are related, and their credit.
+
+        That is 1 for two spellings of a number, less for other likeness, and `OPPOSITE` for opposites.
+        """
         shorter = np.minimum(self.length[a], self.length[b])
         common = np.bitwise_count(self.signature[a] & self.signature[b])
         similar = 2 * common >= np.maximum(np.minimum(self.bits[a], self.bits[b]), 1)
         initial = self.initial[a]
-        at = np.flatnonzero(np.where(shorter > 2, similar, (initial > 0) & (initial == self.initial[b])))
+        related = (similar & (shorter > 2)) | (
+            (shorter <= CODE) & (initial > 0) & (initial == self.initial[b])
+        )
+        numbers = np.flatnonzero(self.is_number[a] & self.is_number[b])
+        related[numbers] = self.number[a[numbers]] == self.number[b[numbers]]
+        at = np.flatnonzero(related)
         a, b, shorter = a[at], b[at], shorter[at]
         x, y = self.words.gather(a), self.words.gather(b)
         edit = process.cpdist(x.to_list(), y.to_list(), scorer=OSA.normalized_similarity)
+        longer = np.maximum(self.length[a], self.length[b])
         ours, theirs = pl.lit(x), pl.lit(y)
         inside, start = (
             pl.select(
@@ -57,9 +68,21 @@ class Spelling:
         inside = inside & (shorter >= CODE)
         code = self.has_digit[a] | self.has_digit[b]
         rules = (
-            (code & inside, PART_OF_CODE),
-            (code, edit * (edit >= MISTYPED_CODE) * NEIGHBOURING_CODE),
+            (self.number[a] == self.number[b], 1),
+            (code & inside, ABBREVIATION),
+            # A code that is one digit off is more often another thing than a slip, and two letters
+            # may be two initials. Either is still likelier in a match than among strangers.
+            (code, edit * (edit >= MISTYPED) / 2),
+            (opposite(x, y), OPPOSITE),
             (start | inside, np.maximum(edit, ABBREVIATION)),
-            (shorter == 2, RUN_OF_INITIALS),
+            (
+                (shorter == 2) | ((shorter <= CODE) & (edit * longer > shorter - 0.01)),
+                np.maximum(edit, SHORTENED),
+            ),
         )
-        return at, np.select([c for c, _ in rules], [v for _, v in rules], edit * (edit >= MISTYPED_WORD))
+        credit = np.select(
+            [c for c, _ in rules],
+            [v for _, v in rules],
+            edit * (edit >= np.where(self.initial[a] == self.initial[b], MISTYPED, ABBREVIATION)),
+        )
+        return at[credit != 0], credit[credit != 0]

@@ -1,109 +1,131 @@
-"""Compare names, titles, codes and prose."""
+"""Compare names, titles, codes and prose, word by word."""
 
 import numpy as np
-import polars as pl
-from rapidfuzz import fuzz, process
 
-from linkavenger.arrays import (
-    Floats,
-    Ints,
-    Matrix,
-    crossed,
-    group_max,
-    matrix,
-    pattern,
-    ratio,
-    row_sums,
-    sizes,
-)
-from linkavenger.assignment import Pairs
-from linkavenger.matching.comparison import VALUES_CROSSED, Column, Comparison
-from linkavenger.matching.spelling import Spelling
-from linkavenger.profiles.lexicon import Lexicon
+from linkavenger.arrays import Floats, Ints, Mask, sizes
+from linkavenger.assignment import leader
+from linkavenger.matching.cells import LEVELS, RATES, UNNOTICED, Cells, Conflict
+from linkavenger.matching.spelling import SHORTENED, Spelling
+from linkavenger.matching.words import Words
 
-PROSE = 25  # words a value from which only exact words count: near ones cost much and say little
-WORDS_CROSSED = 30  # unmatched words a side that are tried against each other
-LETTERS_COMPARED = 200
-ODD_WORDS, ODD_NUMBERS = 0.55, 0.8  # the conflict where both values have one that the other lacks
-UNLIKE = 0.35  # the coverage under which two values only share a word by chance
-CODED = 0.02  # codes a value from which a field's codes get features of their own
+DEPENDENT = 0.8  # n shared words of one field count as n to this power, since words come in phrases
+CHANGES = np.array([0.25, 0.5, 0.8], np.float32)  # how often a sibling changes a plain, rare, telling word
+RARE = 3  # other entities with a word, under which it is rare
+LONG = 10  # words beyond which a value tells no more about siblings
+UNRELATED = 0.35  # the agreement under which two values share words only by chance
+NAME = 3  # words up to which a name is another thing's if one of them is exchanged, as with twins
 
 
-class TextComparator:
-    """Words count in any order, and values as a set."""
+class TextCells:
+    """One side's `cells`, and which of its words are `left` over in them.
 
-    def __init__(self, a: Column, b: Column, lexicon: Lexicon, spelling: Spelling, is_key: bool) -> None:
-        self.is_key = is_key
-        self.a, self.b, self.lexicon, self.spelling = a, b, lexicon, spelling
-        self.prose = max(a.length, b.length) >= PROSE
-        self.weights = [lexicon.idf, np.ones_like(lexicon.idf)]
-        if any(spelling.is_code[c.words.indices].sum() > CODED * c.texts.nnz for c in (a, b)):
-            self.weights.append(lexicon.idf * spelling.is_code)
-        self.wordings = [
-            pattern(matrix(c.values["entity"], lexicon.wording[c.values["text_id"]], c.texts.shape))
-            for c in (a, b)
-        ]
+    A field is judged by its best value, so that a further name never weakens an equal one. Its other
+    values count with the unaligned fields. So do those of a field that the other entity lacks, which is
+    no conflict. The words of a row that was `measured` as a quantity are left out.
+    """
 
-    def __call__(self, pairs: Pairs, common: Matrix) -> Comparison:
-        x, y = self.a.words[pairs.source], self.b.words[pairs.target]
-        both = x.multiply(y)
-        # A word found anywhere in the other entity counts: a brand is often only in the title.
-        anywhere = common.maximum(both)
-        credit_x, credit_y = ((z + z.multiply(anywhere)).data - 1 for z in (x, y))
-        features: list[Floats] = []
-        if not self.prose:
-            self._credit_near_words(x, y, both, credit_x, credit_y)
-        for weight in self.weights:
-            found = row_sums(x, weight[x.indices] * credit_x), row_sums(y, weight[y.indices] * credit_y)
-            whole = x @ weight, y @ weight
-            covered = ratio(found[0], whole[0]), ratio(found[1], whole[1])
-            features += [np.fmin(*covered), np.fmax(*covered), *covered]
-            if not self.prose:  # words left over on both sides conflict; on one side they only add detail
-                left_over = np.minimum(whole[0] - found[0], whole[1] - found[1])
-                features.append(np.exp(-2 * left_over / weight.max()))
-        if not self.prose:
-            features.append(best_spelling(self.a, self.b, pairs, self.lexicon))
-        ours, theirs = self.wordings[0][pairs.source], self.wordings[1][pairs.target]
-        same = np.sqrt(sizes(ours.multiply(theirs)) / np.minimum(sizes(ours), sizes(theirs)))
-        least, most = features[:2]
-        features += [same, np.log1p(both @ self.lexicon.idf) / 4]
-        if self.is_key:
-            return Comparison(np.sign(same), (same == 0) * np.where(most > 0.5, 0.5, 1.0), features)
-        # "Henry VII" and "Henry VIII" share most of their words, but each has one that the other denies.
-        odd = [
-            row_sums(z, (credit < 0.5) * (1 + 1000 * self.spelling.counts[z.indices]))
-            for z, credit in ((x, credit_x), (y, credit_y))
-        ]
-        denial = np.select([np.minimum(*odd) > 1000, np.minimum(*odd) > 0], [ODD_NUMBERS, ODD_WORDS])
-        conflict = np.where(most < UNLIKE, 1, np.maximum(1 - most, denial)) * (same == 0) * (not self.prose)
-        return Comparison(np.maximum((least + most) / 2, same), conflict, features)
+    def __init__(self, words: Words, measured: Mask, spelling: Spelling) -> None:
+        self.words, self.bag, self.shape = words, words.view.bag, measured.shape
+        self.cells, self.information = Cells.empty(*self.shape), -np.log(words.chance)
+        of_value = words.value_row.astype(np.int64) * words.size + words.value_pair
+        gained = self._by_value(self.information * words.credit)
+        agreement = (gained / self._by_value(self.information)).astype(np.float32)
+        chosen = leader(of_value, gained * agreement, words.compared)
+        self.cells.compared.flat[of_value[chosen]] = True
+        self.cells.agreement.flat[of_value[chosen]] = agreement[chosen]
+        self.cells.equal.flat[of_value[words.equal]] = True
+        np.maximum.at(self.cells.elsewhere.ravel(), of_value[~words.compared], agreement[~words.compared])
 
-    def _credit_near_words(
-        self, x: Matrix, y: Matrix, both: Matrix, credit_x: Floats, credit_y: Floats
-    ) -> None:
-        odd_x, odd_y = x - both, y - both
-        _, u, v = crossed(odd_x, odd_y, WORDS_CROSSED)
-        at, likeness = self.spelling.likeness(odd_x.indices[u], odd_y.indices[v])
-        for z, places, credit in ((x, u[at], credit_x), (y, v[at], credit_y)):
-            odd = np.flatnonzero((z + both).data == 1)
-            np.maximum.at(credit, odd[places], likeness.astype(np.float32))
+        # Each word counts once, in the first field that is judged by a value which holds it.
+        judged, place = chosen[words.of], np.arange(len(words.word))
+        first = np.full(len(place), len(place))
+        np.minimum.at(first, words.first[judged], place[judged])
+        self.cell = np.where(judged, of_value[words.of], self.bag.rest * words.size + words.pair)
+        counted = np.where(
+            judged, first[words.first] == place, (first == len(place)) & (words.first == place)
+        )
+        counted &= ~measured.ravel()[self.cell]
+        own = self._by_value(counted)
+        best = np.flatnonzero(chosen & (own > 0))
 
+        coded = np.flatnonzero(judged & spelling.is_code[words.word])
+        parts = (
+            self._by_cell(coded, self.information[coded] * share) + 1e-6 for share in (words.credit[coded], 1)
+        )
+        self.cells.codes[:] = np.divide(*parts)
+        self._against_strangers(counted)
+        self._as_wholes(best, of_value[best], own[best] == sizes(self.bag.words_of)[words.value[best]])
+        left = judged & counted & (words.credit < SHORTENED)
+        self._against_siblings(judged & counted, left, best, of_value[best], spelling)
+        # An entity has no siblings of a kind that differs in a field which it lacks.
+        lacked = np.bincount(of_value, minlength=measured.size).reshape(self.shape) == 0
+        self.cells.changed[:] += np.float32(np.log(UNNOTICED)) * lacked
+        self.left: Mask = left & self.bag.short[words.row]
 
-def best_spelling(a: Column, b: Column, pairs: Pairs, lexicon: Lexicon) -> Floats:
-    """The likeness, letter by letter, of the two nearest values, less case, spaces and punctuation."""
-    x, y = a.texts[pairs.source], b.texts[pairs.target]
-    row, u, v = crossed(x, y, VALUES_CROSSED)
-    ours, theirs = _letters(lexicon.texts, x, u), _letters(lexicon.texts, y, v)
-    scores, differ = np.ones(len(row)), ours != theirs  # Python strings are costly, so only these become any
-    scores[differ] = (
-        process.cpdist(*(z.filter(differ).to_list() for z in (ours, theirs)), scorer=fuzz.ratio) / 100
-    )
-    return group_max(row, scores, len(pairs))
+    def _against_strangers(self, counted: Mask) -> None:
+        """Every word counts by how rare it is. A near word is as common as a broader one."""
+        credit = self.words.credit
+        found = np.flatnonzero(counted & (credit > 0))
+        surprise = np.exp(self.information[found] * credit[found])
+        shared, lacking = self._by_cell(found), self._by_cell(counted & (credit == 0))
+        damping = np.maximum(shared, 1) ** (DEPENDENT - 1)
+        for level, rate in enumerate(RATES[1:], 1):
+            ratio = self._by_cell(found, np.log(1 - rate + rate * surprise)) + lacking * np.log1p(-rate)
+            self.cells.same[level] = np.where(ratio > 0, ratio * damping, ratio)
 
+    def _as_wholes(self, values: Ints, at: Ints, entire: Mask) -> None:
+        """A value that strangers have proves no more than its rarity. A unique one proves more."""
+        words, same = self.words, self.cells.same.reshape(LEVELS, self.cells.compared.size)
+        others, row = words.namesakes[values], words.value_row[values]
+        rarity = -np.log(np.where(others > 0, others / words.strangers, words.view.coincidence[row]))
+        same[:, at[others > 0]] = np.minimum(same[:, at[others > 0]], rarity[others > 0])
+        equal = entire & words.equal[values] & self.bag.short[row]
+        # The parts of an identifier are not words.
+        same[-1, at[equal]] = np.maximum(same[-1, at[equal]] * ~self.bag.is_key[row[equal]], rarity[equal])
 
-def _letters(texts: pl.Series, x: Matrix, places: Ints) -> pl.Series:
-    ids, back = np.unique(x.indices, return_inverse=True)
-    letters = texts.gather(ids).str.head(LETTERS_COMPARED)
-    if (letters.str.len_bytes() > letters.str.len_chars()).any():
-        letters = letters.str.normalize("NFKD")
-    return letters.str.to_lowercase().str.replace_all(r"[^\p{L}\p{N}]+", "").gather(back[places])
+    def _against_siblings(self, inside: Mask, left: Mask, values: Ints, at: Ints, spelling: Spelling) -> None:
+        """A sibling changes at least one word, and sooner a number, a code or a rare word than another."""
+        words, bag, count = self.words, self.bag, self.cells.compared.size
+        denying = words.view.denying[words.word] | words.opposed
+        telling = (
+            denying | spelling.is_number[words.word] | spelling.is_code[words.word] | bag.is_given[words.row]
+        )
+        kind = np.where(telling, 2, words.chance * words.strangers < RARE) + left * len(CHANGES)
+        tally = np.bincount((kind * count + self.cell)[inside], minlength=2 * len(CHANGES) * count)
+        kept, over = tally.reshape(2, len(CHANGES), count).take(at, 2).astype(np.float32)
+        agreeing, differing, row = kept.sum(0), over.sum(0), at // max(words.size, 1)
+
+        unrelated = self.cells.agreement.flat[at] < UNRELATED
+        exchanged = (
+            (differing == 1)
+            & (agreeing < NAME)
+            & (self._by_cell(inside & (words.credit % 1 > 0)).flat[at] == 0)
+        )
+        exchanged &= ~bag.qualified[words.value[values]]  # "Salvador (Brazil)" may be "Salvador, Bahia"
+        only_telling = (over[-1] == differing) & ((agreeing > 0) | bag.is_given[row])
+        conflicts = (
+            (~bag.short[row] | (differing == 0), Conflict.NONE),
+            (only_telling & (self._by_cell(left & denying).flat[at] > 0), Conflict.DENIAL),
+            (only_telling | (bag.is_name[row] & (unrelated | exchanged)), Conflict.TELLING),
+            (unrelated, Conflict.UNRELATED),
+        )
+        self.cells.conflict.flat[at] = np.select(
+            [c for c, _ in conflicts], [k for _, k in conflicts], Conflict.WORDS
+        )
+
+        scale = np.minimum(1, LONG / (agreeing + differing))
+        unchanged, would_be = (np.exp(np.log1p(-CHANGES) @ x * scale) for x in (kept, over))
+        odd = np.exp(np.log1p(np.outer(RATES / (1 - RATES), CHANGES)) @ over * scale)
+        ratio = unchanged * (odd - would_be) / (1 - unchanged * would_be)
+        self.cells.changed[:] = self.cells.same
+        self.cells.changed.reshape(LEVELS, count)[:, at] += np.log(np.maximum(ratio, 0) + UNNOTICED)
+
+    def _by_value(self, amount: Floats | Mask) -> Floats:
+        return np.bincount(self.words.of, amount, len(self.words.value))
+
+    def _by_cell(self, among: Mask | Ints, amount: Floats | None = None) -> Floats:
+        return (
+            np.bincount(self.cell[among], amount, self.cells.compared.size)
+            .reshape(self.shape)
+            .astype(np.float32)
+        )

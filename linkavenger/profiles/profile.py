@@ -31,7 +31,8 @@ class Records:
     entities: pl.DataFrame
     """iri, label, named. An entity that is not named is labelled by its most telling value."""
     fields: pl.DataFrame
-    """path, name, words, sparql, kind, filled, distinctness, length (words a value), is_key, role, weight."""
+    """path, name, words, sparql, kind, filled, distinctness, length (in words), is_key, is_serial, role,
+    weight."""
     values: pl.DataFrame
     """entity, field, text, iri, low, high, and while linking text_id. Sorted."""
 
@@ -59,7 +60,7 @@ class Profiles:
     apart: pl.DataFrame
     """source, target: ids of the pairs that a source declares to be different."""
     pooled: bool = False
-    """Whether the target's entities were found by their names, so that an equal name says little."""
+    """Whether the target's entities were found by their names, so that there may be few or none."""
 
     @property
     def alone(self) -> bool:
@@ -84,14 +85,21 @@ def build_profiles(scope: Scope) -> Profiles:
     sides = (ours, ids[: len(ours.values)]), (theirs, ids[len(ours.values) :])
     built = side_by_side(lambda side: _profile(*side, lexicon, alone), sides[: len(typed_sides)])
     a, b = built[0], built[-1]
-    denied = scope.identities.filter(predicate=OWL + "differentFrom")
+    return Profiles(
+        a, b, lexicon, declared_apart(scope.identities, a.entities, b.entities), scope.target.triples.pooled
+    )
+
+
+def declared_apart(identities: pl.DataFrame, *entities: pl.DataFrame) -> pl.DataFrame:
+    """source, target: the ids of the two sides' entities that `owl:differentFrom` joins."""
+    denied = identities.filter(predicate=OWL + "differentFrom")
     apart = pl.concat(
         [denied.select(source="subject", target="object"), denied.select(source="object", target="subject")]
     )
-    for end, side in (("source", a), ("target", b)):
-        ids_of = side.entities.select("iri").with_row_index()
+    for end, side in zip(("source", "target"), entities, strict=True):
+        ids_of = side.select("iri").with_row_index()
         apart = apart.join(ids_of, left_on=end, right_on="iri").drop(end).rename({"index": end})
-    return Profiles(a, b, lexicon, apart, scope.target.triples.pooled)
+    return apart
 
 
 def _typed(selection: Selection) -> _Typed:
@@ -136,6 +144,8 @@ def _profile(side: _Typed, ids: Ints, lexicon: Lexicon, alone: bool) -> Profile:
             distinctness=pl.col("text_id").n_unique() / pl.len(),
             length=pl.col("length").sum() / pl.len(),
             is_key=(pl.col("text_id").n_unique() >= 0.95 * pl.len()) & (identifying.mean() >= 0.9),
+            is_serial=(pl.col("kind").first() == "number")
+            & (pl.col("canonical").str.contains(r"^\d{4,}$").mean() > 0.5),
             references=pl.col("iri").count() / pl.len(),
         )
         .sort("field")

@@ -9,11 +9,14 @@ from linkavenger.profiles.headings import BORN, DIED
 from linkavenger.profiles.kinds import Kind
 from linkavenger.profiles.names import NAMING
 
+GIVEN_NAME = r"(given|first|fore|christian)[_-]?names?|vornamen?|pr[eé]noms?|voornaam|nombredepila"
+
 
 class Role(StrEnum):
     """What a field is for. Two fields of one role are expected to agree on a match."""
 
     NAME = "name"
+    GIVEN = "given name"
     BIRTH = "birth"
     DEATH = "death"
     POSITION = "position"
@@ -21,6 +24,10 @@ class Role(StrEnum):
     IDENTITY = "identity"
     CLASS = "class"
     OTHER = "other"
+
+
+# Such fields correspond by their meaning. If they never agree, the pairs are namesakes.
+DECISIVE = Role.BIRTH, Role.DEATH, Role.POSITION
 
 
 def role_of(path: str, words: str, kind: str) -> Role:
@@ -31,6 +38,7 @@ def role_of(path: str, words: str, kind: str) -> Role:
         Role.IDENTITY: path in (*EQUATING, OWN_IRI)
         or re.fullmatch(r"doi|isbn(-?1[03])?|(viaf(cluster)?|isni|orcid)(id)?", " ".join(steps)),
         Role.NAME: path == OWN_NAME or (kind == Kind.TEXT and all(step.startswith(NAMING) for step in steps)),
+        Role.GIVEN: kind == Kind.TEXT and re.fullmatch(GIVEN_NAME, steps[-1]),
         Role.BIRTH: kind == Kind.DATE and (steps[-1] == BORN or re.search("birth|born", steps[0])),
         Role.DEATH: kind == Kind.DATE and (steps[-1] == DIED or re.search("death|died", steps[0])),
         Role.POSITION: kind == Kind.POINT,

@@ -11,7 +11,7 @@ from linkavenger.errors import SettingsError, SourceError
 from linkavenger.namespaces import EQUATING, OWL, RDF, RDFS, SAME_AS, TYPE, expand, is_iri, shorten
 from linkavenger.settings import Settings
 from linkavenger.sources.neighbourhood import with_subclasses
-from linkavenger.sources.triples import BLANK, Triples
+from linkavenger.sources.triples import BLANK, Origin, Triples
 
 SCHEMA_CLASSES = [
     RDF + "Property",
@@ -92,6 +92,16 @@ def choose(source: Triples, target: Triples, settings: Settings) -> Scope:
     a = _selection(source, ours.with_columns(marked), _cited(target))
     b = _selection(target, theirs.with_columns(marked), _cited(source))
     return Scope(a, b, identities, _notes(a, Excluded.SHARED) + _notes(b))
+
+
+def chosen_again(sides: Sequence[tuple[pl.DataFrame, pl.Series]], identities: pl.DataFrame) -> Scope:
+    """The scope of a stored run, from the statements and the entities of its two sides or of its one."""
+    triples = [Triples(frame, Origin("", None, "", {})) for frame, _ in sides]
+    found = [
+        Selection(own, iris, pl.DataFrame(), _cited(other))
+        for own, other, (_, iris) in zip(triples, triples[::-1], sides, strict=True)
+    ]
+    return Scope(found[0], found[-1], identities, ())
 
 
 def _selection(triples: Triples, subjects: pl.DataFrame, cited: pl.Series) -> Selection:

@@ -12,6 +12,7 @@ TEXT_LIMIT = 2000  # characters of a value that are compared: the start of a lon
 PARTS_LIMIT = 6  # a run of letters and digits with more parts is a hash, and its parts are noise
 UNSPACED = r"[\p{Han}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+"
 VOWEL_POINTS = "[\u0591-\u05bd\u05c1\u05c2\u064b-\u0652\u0640]"  # optional in Hebrew and Arabic
+YEARS = r"^[12]\d{3}[-/][12]\d{3}$"  # a span of years is no code
 PART = r"[a-z]+|\d+(?:\.\d+)?"
 
 
@@ -60,7 +61,9 @@ def _words_of(runs: pl.Series) -> pl.DataFrame:
         .with_columns(parts=text.str.extract_all(PART))
     )
     whole = compounds.filter(
-        parts.list.len() > 1, text.str.contains(r"\d") | (parts.list.len() > PARTS_LIMIT)
+        parts.list.len() > 1,
+        text.str.contains(r"\d") | (parts.list.len() > PARTS_LIMIT),
+        ~text.str.contains(YEARS),
     )
     return pl.concat(
         [

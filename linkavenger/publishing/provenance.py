@@ -23,6 +23,7 @@ PRIVATE = (
     "_where",
     "_base",
     "known",
+    "model",
     "lookup",
     "_prefix",
     "cluster",

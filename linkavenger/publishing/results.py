@@ -18,7 +18,7 @@ from linkavenger.publishing.report import write_report
 from linkavenger.publishing.worksheet import write_worksheet
 from linkavenger.resolution.linkset import Linkset
 from linkavenger.resolution.verdicts import COLUMNS, SIDES, VIA, Via, in_force
-from linkavenger.runs.folder import LINKS, PROVENANCE, RECORD, REPORT, RunFolder
+from linkavenger.runs.folder import LINKS, MODEL, PROVENANCE, RECORD, REPORT, RunFolder
 from linkavenger.runs.log import VerdictLog
 from linkavenger.runs.run import Run, results_of
 from linkavenger.runs.stored import DESCRIPTIONS, StoredRun
@@ -26,13 +26,14 @@ from linkavenger.runs.stored import DESCRIPTIONS, StoredRun
 
 def save(run: Run, folder: RunFolder) -> Linkset:
     """Replace the folder's results with this run's. Gives them, with any verdicts that came meanwhile."""
-    tables = {"votes": run.linkset.votes, "identities": run.scope.identities}
+    tables = {"votes": run.linkset.votes, "identities": run.scope.identities, "neighbours": run.neighbours}
     for side, entities in zip(SIDES, run.linkset.entities, strict=True):
         profile, selection = getattr(run.profiles, side), getattr(run.scope, side)
         tables[f"{side}-entities"], tables[f"{side}-fields"] = entities, profile.fields
         tables[f"{side}-values"] = profile.values.drop("text_id")
         tables[f"{side}-excluded"], tables[f"{side}-statements"] = selection.excluded, selection.triples.frame
     with folder.replacing(run.origins) as staged:
+        (staged / MODEL).write_text(run.model.text(), "utf-8")
         _write(
             run.record(), run.linkset, (run.profiles.source, run.profiles.target), tables, folder.path, staged
         )

@@ -1,6 +1,9 @@
 """Group the duplicates within one source."""
 
+from dataclasses import replace
+
 import numpy as np
+import polars as pl
 import scipy.sparse as sp
 
 from linkavenger.arrays import Floats, Ints, Mask, Matrix, crossed, entry_rows, matrix, sizes
@@ -12,33 +15,38 @@ JOINED, KEPT_APART = 1e4, -1e8  # in place of a probability, so that a verdict o
 
 
 def cluster(
-    pairs: Pairs, probability: Floats, refuted: Mask, known: Ints, precision: float
-) -> tuple[Ints, tuple[Ints, Ints]]:
-    """Each entity's cluster, and every pair within a cluster. `known` marks the pairs with verdicts.
+    pairs: Pairs,
+    probability: Floats,
+    refuted: Mask,
+    known: Ints,
+    apart: pl.DataFrame,
+    least: tuple[float, float],
+) -> tuple[Pairs, Floats]:
+    """Every pair within a cluster, and the mean probability at which its two ends were joined.
 
     Two clusters merge on the mean probability of all the pairs between them, where a pair that was
-    never compared counts as zero. So one link, however sure, cannot chain two groups.
+    never compared counts as zero. So one link, however sure, cannot chain two groups. `known` marks the
+    pairs with verdicts, and no cluster holds a pair that is declared to be `apart`. `least` has the
+    probability that a merge must have, and the mean that all pairs in clusters must have.
     """
-    size = pairs.shape[0]
-    graph = matrix(
-        pairs.source,
-        pairs.target,
-        pairs.shape,
-        settle(pairs, np.where(refuted, CONFLICT, probability), known, JOINED, KEPT_APART),
-    )
+    size, floor = pairs.shape[0], max(least[0], LEVELS[-1])
+    weights = settle(pairs, np.where(refuted, CONFLICT, probability), known, JOINED, KEPT_APART)
+    graph = matrix(pairs.source, pairs.target, pairs.shape, weights)
+    graph = graph + matrix(apart["source"], apart["target"], pairs.shape, KEPT_APART)
     label: Ints = np.arange(size)
-    for level in LEVELS:
+    history = []
+    for level in (*(level for level in LEVELS if level > floor), floor):
         merged = _merged(graph + graph.T.tocsr(), label, level)
-        members = np.bincount(merged)
-        if probability[merged[pairs.source] == merged[pairs.target]].sum() < precision * (
-            members @ (members - 1) / 2
-        ):
+        members, inside = np.bincount(merged), merged[pairs.source] == merged[pairs.target]
+        if probability[inside].sum() < least[1] * (members @ (members - 1) / 2):
             break
-        label = merged
+        history.append((level, label := merged))
     member = matrix(label, np.arange(size), pairs.shape)
     _, u, v = crossed(member, member, size)
     i, j = member.indices[u], member.indices[v]
-    return label, (i[i < j], j[i < j])
+    i, j = i[i < j], j[i < j]
+    joined = np.max([np.zeros(len(i)), *(level * (then[i] == then[j]) for level, then in history)], axis=0)
+    return replace(pairs, source=i, target=j), joined
 
 
 def _merged(graph: Matrix, label: Ints, level: float) -> Ints:

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from linkavenger.arrays import Floats, Mask
-from linkavenger.assignment import Pairs, displaced, lead, total
+from linkavenger.assignment import Pairs, best, displaced, lead, total
 
 MARGIN = 0.05  # the lead in probability under which two rivals are tied
 DOUBT = 0.1  # the probability from which a pair that is not linked is worth a look
@@ -37,7 +37,7 @@ def most_that_meet(precision: float, probability: Floats, eligible: Mask) -> Mas
 
 def accepted(pairs: Pairs, probability: Floats, precision: float, voted: Mask, won: Mask) -> Mask:
     """The links: where votes alone decided, their winners; elsewhere as many as the precision allows."""
-    sure = most_that_meet(precision, probability, likely(pairs, probability) & ~voted)
+    sure = most_that_meet(precision, probability, likely(pairs, probability * ~voted))
     # A vote on one entity cannot take the partner of another that was too sure to be asked about.
     linked = sure | (won & ~displaced(pairs, sure))
     # Two may have chosen one entity.
@@ -47,8 +47,11 @@ def accepted(pairs: Pairs, probability: Floats, precision: float, voted: Mask, w
 
 def outcomes(pairs: Pairs, log_odds: Floats, probability: Floats, linked: Mask, failed: Mask) -> pl.Series:
     """Sort the pairs that are not linked into the doubtful and the rest. A failure is never "no match"."""
-    # Many tied rivals leave each a small probability, though any of them alone would be linked.
-    crowded = (log_odds > 0) & ~displaced(pairs, linked)
+    # Many tied rivals leave each a small probability, though one of them may well be the match.
+    tied = (total(pairs.source, probability) >= DOUBT) & (
+        probability >= 0.99 * best(pairs.source, probability)
+    )
+    crowded = ((log_odds > 0) | tied) & (total(pairs.source, linked) + total(pairs.target, linked) == 0)
     open_to_doubt = total(pairs.source, linked) == 0 if "source" in pairs.cardinality.single else True
     doubtful = open_to_doubt & ((probability >= DOUBT) | crowded)
     return pl.Series("outcome", list(Outcome), pl.Enum(Outcome)).gather(

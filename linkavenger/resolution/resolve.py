@@ -6,13 +6,13 @@ import numpy as np
 import polars as pl
 
 from linkavenger.ensemble.ballots import NONE, Vote
-from linkavenger.ensemble.consultation import DECIDERS, Consultation
+from linkavenger.ensemble.consultation import DECIDERS, Consultation, about_target
 from linkavenger.matching.matcher import Scores
 from linkavenger.profiles.profile import Profile, Profiles
-from linkavenger.resolution.decisions import DECIDED_BY, Rules, decide
+from linkavenger.resolution.decisions import COPIES, DECIDED_BY, Rules, decide
 from linkavenger.resolution.linkset import AlignedFields, Linkset
 from linkavenger.resolution.verdicts import IDS, NO_VERDICTS, located
-from linkavenger.settings import Cardinality, Settings
+from linkavenger.settings import Settings
 
 VOTE_COLUMNS = {
     **dict.fromkeys(("entity", "voter", "role"), pl.String),
@@ -33,7 +33,14 @@ def resolve(
 ) -> Linkset:
     """Accept the links that meet the precision asked for, and obey the `verdicts` in force."""
     sides, pairs = (profiles.source, profiles.target), result.scores.pairs
-    rules = Rules(pairs.shape, pairs.cardinality, settings.precision, profiles.alone)
+    rules = Rules(
+        pairs.shape,
+        pairs.cardinality,
+        settings.precision,
+        settings.min_probability,
+        profiles.alone,
+        profiles.apart,
+    )
     verdicts = located(verdicts, [side.entities["iri"] for side in sides], rules.alone)
     ours = profiles.source.entities.with_columns(unsearched=pl.col("iri").is_in(list(unsearched)))
     table = _folded(_compared(result)) if rules.alone else _compared(result)
@@ -42,7 +49,7 @@ def resolve(
     return Linkset(
         decide(table, verdicts, rules),
         (ours, profiles.target.entities),
-        _votes(result.votes, *(sides[::-1] if pairs.cardinality == Cardinality.ONE_TO_MANY else sides)),
+        _votes(result.votes, *(sides[::-1] if about_target(pairs) else sides)),
         verdicts,
         rules,
         settings.cardinality == "auto" and not rules.alone,
@@ -72,7 +79,8 @@ def _compared(result: Consultation) -> pl.DataFrame:
             "target_id": scores.pairs.target.astype(np.uint32),
             # An array cannot be empty, so the aligned fields' agreement follows the similarity.
             "evidence": np.vstack([scores.similarity, scores.agreement], dtype=np.float32).T,
-            "vetoed": scores.vetoed,
+            "vetoed": scores.contradicted,
+            **dict(zip(COPIES, scores.copies.astype(np.float32), strict=True)),
             "model_odds": scores.log_odds.astype(np.float32),
             "model_probability": scores.probability.astype(float),
             "decider": pl.Series(DECIDERS, dtype=DECIDED_BY).gather(result.decider),
@@ -92,6 +100,7 @@ def _folded(table: pl.DataFrame) -> pl.DataFrame:
         .with_columns(
             mean,
             pl.col("failed", "decider").max().over(IDS),
+            *(pl.lit(1, pl.Float32).alias(name) for name in COPIES),  # its rivals have been heard
             model_odds=(bounded / (1 - bounded)).log().cast(pl.Float32),
         )
         .unique(IDS, keep="first")

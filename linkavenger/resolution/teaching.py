@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from linkavenger.arrays import Floats, Mask
+from linkavenger.arrays import Floats, Mask, sigmoid
 from linkavenger.assignment import CERTAIN
-from linkavenger.matching.regression import sigmoid
 
 # How far verdicts are expected to move the odds as a whole, by the odds, and by a field: speed against noise.
 SHIFT, STRETCH, FIELD = 0.7, 0.15, 1.0

@@ -140,9 +140,11 @@ def _why(run: StoredRun, pair: dict[str, Any], other: str) -> str:
     if by in (VOTE, JUDGE):
         return f"Lost in the vote: the {by} did not choose it alone."
     if pair["vetoed"]:
-        return "Lost in matching: a telling field is in conflict, or too little agrees beyond the name."
+        return "Lost in matching: a telling field is in conflict, and too little else agrees."
     if pair["log_odds"] > 0 and len(rivals.filter((pl.col("probability") - probability).abs() <= MARGIN)):
         return "Lost in resolution: it is tied with a rival."
+    if 0.5 < probability < (floor := run.linkset.rules.min_probability):
+        return f"Lost in resolution: every link must have a probability of {floor}."
     if probability > 0.5 and "target" not in run.record["inputs"]:
         return "Lost in resolution: the other pairs between their two clusters are not likely enough."
     if probability > 0.5:

@@ -17,8 +17,8 @@ from linkavenger.errors import RunFolderError
 from linkavenger.runs.cache import SqliteCache
 from linkavenger.sources import Origin
 
-FORMAT = 1
-RECORD = "run.json"
+FORMAT = 2
+RECORD, MODEL = "run.json", "model.json"
 LINKS, PROVENANCE, REVIEW, REPORT = "links.nt", "provenance.ttl", "review.csv", "report.html"
 VERDICTS, VERDICTS_LOCK, IMPORTED = "verdicts.jsonl", "state/verdicts.lock", "state/imported"
 CACHE, DOWNLOADS = "state/cache.sqlite", "state/downloads"

@@ -6,6 +6,9 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any
 
+import polars as pl
+
+from linkavenger.matching.model_file import ModelFile
 from linkavenger.profiles.profile import Profiles
 from linkavenger.profiles.scope import Scope
 from linkavenger.resolution.linkset import Linkset
@@ -23,6 +26,9 @@ class Run:
     linkset: Linkset
     scope: Scope
     profiles: Profiles
+    model: ModelFile
+    neighbours: pl.DataFrame
+    """The links that spoke for their neighbours."""
     origins: Mapping[str, Origin]
     """Under `source`, and `target` unless one source was deduplicated."""
     settings: Settings

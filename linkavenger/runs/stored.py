@@ -8,8 +8,8 @@ import polars as pl
 
 from linkavenger.ensemble.reliability import Reliability
 from linkavenger.errors import RunFolderError
-from linkavenger.profiles.profile import Records
-from linkavenger.resolution.decisions import Rules
+from linkavenger.profiles.profile import Records, declared_apart
+from linkavenger.resolution.decisions import COPIES, Rules
 from linkavenger.resolution.linkset import AlignedFields, Linkset
 from linkavenger.resolution.verdicts import SIDES
 from linkavenger.runs.folder import RunFolder
@@ -30,7 +30,7 @@ class StoredRun:
     @classmethod
     def load(cls, folder: Path, *names: str) -> StoredRun:
         """Read the linkset, and the named tables."""
-        wanted = {"pairs", "votes", "verdicts", *(f"{side}-entities" for side in SIDES), *names}
+        wanted = {"pairs", "votes", "verdicts", "identities", *(f"{side}-entities" for side in SIDES), *names}
         with RunFolder(folder).reading() as record:
             try:
                 tables = {n: pl.read_parquet(folder / "state" / f"{n}.parquet", glob=False) for n in wanted}
@@ -46,12 +46,20 @@ class StoredRun:
 def _linkset(record: dict[str, Any], tables: dict[str, pl.DataFrame]) -> Linkset:
     entities = tables["source-entities"], tables["target-entities"]
     shape, alone = (len(entities[0]), len(entities[1])), "target" not in record["inputs"]
+    cardinality, settings, pairs = Cardinality(record["cardinality"]), record["settings"], tables["pairs"]
+    if record["format"] == 1:  # it had no floor, and one cardinality for all entities
+        shares = (pl.lit(side not in cardinality.single, pl.Float32) for side in SIDES)
+        settings, pairs = (
+            settings | {"min_probability": 0},
+            pairs.with_columns(**dict(zip(COPIES, shares, strict=True))),
+        )
+    apart = declared_apart(tables["identities"], *entities)
     return Linkset(
-        tables["pairs"],
+        pairs,
         entities,
         tables["votes"],
         tables["verdicts"],
-        Rules(shape, Cardinality(record["cardinality"]), record["settings"]["precision"], alone),
+        Rules(shape, cardinality, settings["precision"], settings["min_probability"], alone, apart),
         record["cardinality_inferred"],
         tuple(AlignedFields(**fields) for fields in record["aligned"]),
         tuple(Reliability(**voter) for voter in record["voters"]),

@@ -10,7 +10,7 @@ INDEX = matrix(np.tile(np.arange(SIZE), 2), np.r_[np.zeros(SIZE), np.arange(SIZE
 
 def found(*terms):
     query = matrix([0] * len(terms), terms, (1, SIZE + 1))
-    return SparseBlocker(query, INDEX, by_words=True).search(True, 10)[1].tolist()
+    return SparseBlocker(query, INDEX).search(True, 10)[1].tolist()
 
 
 def test_the_budget_goes_to_rare_terms():

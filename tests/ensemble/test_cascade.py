@@ -32,14 +32,14 @@ def cascade(*members, judge=None, **settings):
     """Entity k matches target 2k. The local model slightly prefers 2k + 1 for the first few."""
     pairs = Pairs(np.repeat(np.arange(SIZE), 2), np.arange(2 * SIZE), (SIZE, 2 * SIZE))
     log_odds = np.where(pairs.source < UNSURE, np.tile([1.0, 1.3], SIZE), np.tile([9.0, -3], SIZE))
-    no = np.zeros(2 * SIZE, bool)
+    no, single = np.zeros(2 * SIZE, bool), np.zeros((2, 2 * SIZE))
     scores = Scores(
         pairs,
         np.tile([0.8, 0.7], SIZE),
-        no,
         log_odds,
         no,
-        compete(pairs, log_odds),
+        single,
+        compete(pairs, log_odds, single),
         [],
         np.zeros((0, 2 * SIZE)),
         np.zeros(2 * SIZE, int),

@@ -3,7 +3,7 @@ import random
 import numpy as np
 
 from linkavenger import link
-from linkavenger.matching.regression import Design, fit
+from linkavenger.matching.regression import fit
 from tests.support import diagonal, ends, people, records, words
 
 
@@ -42,6 +42,8 @@ def test_many_values_compare_as_a_set():
 
 def test_more_similarity_never_lowers_the_odds():
     positive = np.r_[np.ones(50), np.zeros(50)]
-    weights = fit(Design.of([positive, 1 - positive]), positive, 1 - positive, np.zeros(3))
+    x = np.array([positive, 1 - positive, np.ones(100)], np.float32)
+    prior, floor = (np.zeros(3), np.ones(3)), np.array([0, 0, -np.inf])
+    weights = fit(x, np.full(100, 20.0), (positive, 1 - positive), np.zeros(3), prior, floor)
     assert weights[0] > 2
     assert weights[1] == 0

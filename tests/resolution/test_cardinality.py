@@ -1,6 +1,7 @@
 import itertools
 
 import numpy as np
+import polars as pl
 import pytest
 
 from linkavenger import Settings, dedupe, link
@@ -65,10 +66,11 @@ def test_dedupe_of_a_few(names, expected):
 
 def test_one_link_cannot_chain_two_clusters():
     i, j = np.array([(0, 1), (0, 2), (1, 2), (3, 4), (2, 3)]).T
-    label, _ = cluster(
-        Pairs(i, j, (5, 5)), np.array([0.99, 0.99, 0.99, 0.99, 0.9]), np.zeros(5, bool), np.zeros(5, int), 0.5
+    probability, apart = np.array([0.99, 0.99, 0.99, 0.99, 0.9]), pl.DataFrame(schema=["source", "target"])
+    found, _ = cluster(
+        Pairs(i, j, (5, 5)), probability, np.zeros(5, bool), np.zeros(5, int), apart, (0.5, 0.5)
     )
-    assert label.tolist() == [0, 0, 0, 3, 3]
+    assert set(zip(found.source, found.target, strict=True)) == {(0, 1), (0, 2), (1, 2), (3, 4)}
 
 
 @pytest.mark.parametrize(("precision", "count"), [(0.995, 0), (0.95, 2), (0.85, 2), (0.8, 4), (0.7, 5)])

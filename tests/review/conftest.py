@@ -1,6 +1,6 @@
 import pytest
 
-from linkavenger import link
+from linkavenger import Settings, link
 from tests.support import people, records
 
 COMMON = people(60, 1)
@@ -16,7 +16,9 @@ def relink(tmp_path):
         theirs = records("b", [*(n for n in ("Georgia", "Guinea", HOSTILE) for _ in "12"), *COMMON, *more])
         for name, graph in (("a.nt", ours), ("b.nt", theirs)):
             graph.serialize(tmp_path / name, "nt", encoding="utf-8")
-        return link(tmp_path / "a.nt", tmp_path / "b.nt", output=tmp_path / folder)
+        return link(
+            tmp_path / "a.nt", tmp_path / "b.nt", Settings(cardinality="1:1"), output=tmp_path / folder
+        )
 
     return run
 

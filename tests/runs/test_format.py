@@ -1,16 +1,16 @@
-"""`format-1` is a run on the samples, with scripted votes and verdicts. It must always open."""
+"""`format-1` is a run of version 0.1.0 on the samples, with votes and verdicts. It must always open."""
 
 import shutil
 from pathlib import Path
 
 import pytest
 
-from linkavenger import Settings, link, publish
+from linkavenger import Settings, link, publish, select_examples
 from linkavenger.publishing.results import current
 from linkavenger.resolution.verdicts import Verdict
 from linkavenger.review.desk import Desk
 from linkavenger.review.server import application
-from tests.support import CONCERTS, LIBRARY
+from tests.support import CONCERTS, LIBRARY, REFERENCE, ROOT
 
 REJECTED = "https://concerts.example/composer/c8062", "https://library.example/authority/n4534"
 
@@ -31,6 +31,21 @@ def test_it_opens_whole(run, command):
     assert publish(run, run.parent / "site", license="https://licence.example/").audit == linkset.audit
     assert "Rejected by the reviewer" in command("explain", run, REJECTED[0]).stdout
     assert "Boulanger" in application(Desk(run, "third")).test_client().get("/?show=decided&search=lili").text
+
+
+def test_every_command_opens_it(run, command):
+    first, last = (current(run).linkset.links[k] for k in (0, -1))
+    calls = {
+        ("explain", run, first.source, first.target): "This pair: linked",
+        ("explain", run, first.source, last.target): "kept no model",
+        ("evaluate", run, REFERENCE): "66 links",
+        ("review", run, "--import", ROOT / "samples/verdicts.csv"): "Links: ",
+        ("publish", run, "-o", "site", "--license", "https://licence.example/"): "site",
+    }
+    for call, expected in calls.items():
+        result = command(*call)
+        assert (result.exit_code, expected in result.stdout) == (0, True), result.output
+    assert len(select_examples(runs=[run]).training) > 30
 
 
 def test_it_takes_more_verdicts_and_a_rerun(run):

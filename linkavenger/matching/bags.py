@@ -1,0 +1,107 @@
+"""Each entity's words with the fields that hold them, and how often strangers have them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import scipy.sparse as sp
+
+from linkavenger.arrays import Ints, Mask, Matrix, entry_rows, looked_up, matrix, sizes
+from linkavenger.profiles.lexicon import UNSEEN, Lexicon
+from linkavenger.profiles.profile import Profile
+from linkavenger.profiles.roles import DECISIVE, Role
+
+WORDS = 400  # of an entity that are compared, those of aligned fields first: time against detail
+PROSE = 20  # words a value from which a field is running text, in which spelling and conflicts say little
+RECURRING = 0.5, 10  # presumed: so many of so many values that seem unique also belong to a stranger
+IDENTIFYING = 1e-4  # in place of the first, for an identifier
+
+
+class Terms:
+    """Which rows of which entities hold each term. A term is a word, or a whole value."""
+
+    def __init__(self, entity: Ints, row: Ints, term: Ints, counts: Ints, entities: int) -> None:
+        self.counts = counts
+        """Rows by terms: how many entities of the whole side have the term there."""
+        key = entity.astype(np.int64) * counts.shape[1] + term
+        order = np.argsort(key, kind="stable")
+        first = np.flatnonzero(np.r_[True, (key := key[order])[1:] != key[:-1]][: len(key)])
+        self.since = np.zeros(len(key), np.int32)
+        """For each of the given terms, how many places earlier its entity first has it."""
+        self.since[order] = order - np.repeat(order[first], np.diff(first, append=len(key)))
+        bits = np.bitwise_or.reduceat(np.uint32(1) << row[order].astype(np.uint32), first)
+        starts = np.searchsorted(entity[order[first]], np.arange(entities + 1)).astype(np.int32)
+        self.rows = sp.csr_array(
+            (bits, term[order[first]].astype(np.int32), starts), (entities, counts.shape[1])
+        )
+
+    def find(self, entity: Ints, term: Ints, expected: Ints) -> tuple[Mask, Mask, Ints]:
+        """Whether each entity has the term, and has it in an `expected` row; and how many others do so."""
+        held = looked_up(self.rows, entity, term)
+        direct = held & expected
+        bits = np.where(direct, direct, np.where(held, held, expected))
+        row = np.minimum(np.bitwise_count((bits - 1) & ~bits), len(self.counts) - 1)
+        return held > 0, direct > 0, self.counts[row, term] - (held > 0).astype(np.int32)
+
+
+class Bag:
+    """The words of some entities of one side, value by value.
+
+    A row is one of the aligned `fields`, and the last row is all the others. A word that an entity has
+    several times is evidence once, in the first row that holds it.
+    """
+
+    def __init__(self, side: Profile, rows: Sequence[Sequence[int]], lexicon: Lexicon, wanted: Ints) -> None:
+        self.side, self.fields, self.rest = side, [row[0] for row in rows], len(rows)
+        about = side.fields[self.fields]
+        self.short = np.r_[about["length"] < PROSE, False]
+        self.is_key = np.r_[about["is_key"] | (about["role"] == Role.IDENTITY), False]
+        self.is_name = np.r_[
+            about["words"].str.contains("(?i)(name|label|title|heading)s?$").fill_null(False), False
+        ]
+        self.role = np.r_[about["role"].cast(str).to_numpy(), [Role.OTHER]]
+        self.is_given = self.role == Role.GIVEN
+        self.is_decisive = np.isin(self.role, DECISIVE)
+        row_of = np.where(side.fields["weight"].to_numpy() > 0, self.rest, -1)
+        for k, fields in enumerate(rows):
+            row_of[fields] = k
+        entity, field, text = (side.values[name].to_numpy() for name in ("entity", "field", "text_id"))
+        row, length = row_of[field], sizes(lexicon.words_of)[text]
+        at = np.flatnonzero((row >= 0) & (length > 0))
+        self.filled = np.zeros(len(side), np.uint32)
+        """For each entity, a bit for each aligned row that it has."""
+        np.bitwise_or.at(self.filled, entity[at], (row[at] < self.rest) << row[at].astype(np.uint32))
+        counts = [
+            self._counts(entity[own], text[own], lexicon)
+            for own in (at[row[at] == r] for r in range(self.rest + 1))
+        ]
+        at = at[(np.bincount(wanted, minlength=len(side)) > 0)[entity[at]]]
+        at = at[np.argsort(entity[at].astype(np.int64) * (self.rest + 1) + row[at], kind="stable")]
+        before = np.cumsum(length[at]) - length[at]
+        at = at[before - before[np.searchsorted(entity[at], entity[at])] < WORDS]
+        self.values = at
+        """Places among the side's values. `row`, `wording` and `qualified` have an entry for each."""
+        self.row, self.wording, entity = row[at].astype(np.int8), lexicon.wording[text[at]], entity[at]
+        self.words_of: Matrix = lexicon.words_of[text[at]]
+        self.qualified = side.values["text"].gather(at).str.contains("(", literal=True).to_numpy()
+        self.of_entity = matrix(entity, np.arange(len(at)), (len(side), len(at)))
+        value, (words, wordings) = entry_rows(self.words_of), map(np.array, zip(*counts, strict=True))
+        self.words = Terms(entity[value], self.row[value], self.words_of.indices, words, len(side))
+        self.wordings = Terms(entity, self.row, self.wording, wordings, len(side))
+
+    def _counts(self, entity: Ints, text: Ints, lexicon: Lexicon) -> tuple[Ints, Ints]:
+        shape = len(self.side), len(lexicon.texts)
+        held = matrix(entity, text, shape) @ lexicon.words_of, matrix(entity, lexicon.wording[text], shape)
+        words, wordings = (np.bincount(x.indices, minlength=x.shape[1]).astype(np.int32) for x in held)
+        return words, wordings
+
+
+def coincidence(bags: Sequence[Bag], rows: tuple[int, int]) -> float:
+    """How often two strangers share a value that is otherwise unique, by how values recur in a side."""
+    recurring, tried, identity = 0.0, 0.0, False
+    for bag, row in zip(bags, rows, strict=True):
+        counts = bag.wordings.counts[row]
+        recurring += 2 * np.count_nonzero(counts > 1)
+        tried += (np.count_nonzero(counts == 1) + RECURRING[1] / 2) * (len(bag.side) + UNSEEN)
+        identity |= bag.role[row] == Role.IDENTITY
+    recurring += IDENTIFYING if identity else RECURRING[0]
+    return min(recurring / tried, 1 / (max(len(bag.side) for bag in bags) + UNSEEN))

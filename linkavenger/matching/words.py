@@ -1,0 +1,78 @@
+"""Look for each word of one entity in another."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from linkavenger.arrays import Floats, Ints, Mask, Matrix, crossed, entries
+from linkavenger.matching.bags import Bag
+from linkavenger.matching.cells import NEW
+from linkavenger.matching.spelling import OPPOSITE, Spelling
+from linkavenger.profiles.lexicon import UNSEEN
+
+INITIAL = 0.05  # how often a stranger has a word that an initial fits
+WORDS_CROSSED = 24  # unmatched words a side that are tried against each other: time against recall
+
+
+@dataclass(frozen=True)
+class View:
+    """One side's bag, as it is compared with another."""
+
+    bag: Bag
+    partners: Ints
+    """For each row, a bit for each row of the other side that is aligned with it."""
+    coincidence: Floats
+    """For each row, how often a given stranger has a value that no other entity was seen to have."""
+    naming: Mask
+    """For each row, whether it holds short values that mostly identify their entities."""
+    denying: Mask
+    """For each word, whether an entity that lacks it is another thing."""
+
+
+class Words:
+    """The words of one end of each pair, and how far the other end has them."""
+
+    def __init__(self, view: View, ours: Ints, other: Bag, theirs: Ints) -> None:
+        bag, self.view, self.size = view.bag, view, len(ours)
+        twice = other.side is bag.side
+        self.strangers = len(bag.side) + len(other.side) * (not twice) + UNSEEN
+        self.value_pair, self.value = entries(bag.of_entity, ours)
+        self.value_row, wording = bag.row[self.value], bag.wording[self.value]
+        expected = view.partners[self.value_row]
+        self.compared = (other.filled[theirs[self.value_pair]] & expected) > 0
+        _, self.equal, others = other.wordings.find(theirs[self.value_pair], wording, expected)
+        self.namesakes = others - 1 + (0 if twice else bag.wordings.counts[self.value_row, wording])
+        self.of, at = entries(bag.words_of, self.value)
+        self.word, self.first = bag.words_of.indices[at], np.arange(len(at)) - bag.words.since[at]
+        self.pair, self.row = self.value_pair[self.of], self.value_row[self.of]
+        held, _, others = other.words.find(theirs[self.pair], self.word, expected[self.of])
+        self.credit = held.astype(np.float32)
+        own = bag.words.counts[self.row, self.word] - 1
+        others = np.maximum(others - 1, own - held) if twice else others + own
+        self.chance = (others.clip(0).astype(np.float32) + NEW) / self.strangers
+        self.opposed = np.zeros(len(at), bool)
+
+    def unmatched(self) -> Matrix:
+        """Pairs by places among the words: those of short fields that the other entity lacks."""
+        at = np.flatnonzero((self.credit == 0) & self.view.bag.short[self.row] & self.compared[self.of])
+        starts = np.searchsorted(self.pair[at], np.arange(self.size + 1))
+        return sp.csr_array((np.ones(len(at), bool), at, starts), shape=(self.size, len(self.word)))
+
+
+def credit_near_words(a: Words, b: Words, spelling: Spelling) -> None:
+    """Give credit to the words of aligned fields that are spelled nearly alike, and mark opposites."""
+    x, y = a.unmatched(), b.unmatched()
+    _, u, v = crossed(x, y, WORDS_CROSSED)
+    u, v = x.indices[u], y.indices[v]
+    aligned = (a.view.partners[a.row[u]] >> b.row[v].astype(np.uint32)) & 1 > 0
+    u, v = u[aligned], v[aligned]
+    at, credit = spelling.likeness(a.word[u], b.word[v])
+    initials = np.minimum(spelling.length[a.word[u[at]]], spelling.length[b.word[v[at]]]) <= 2
+    chance = np.maximum(np.maximum(a.chance[u[at]], b.chance[v[at]]), np.float32(INITIAL) * initials)
+    for words, place in ((a, u[at]), (b, v[at])):
+        np.maximum.at(words.credit, place, credit.astype(np.float32))
+        best = credit.astype(np.float32) == words.credit[place]
+        words.chance[place[best]] = 0
+        np.maximum.at(words.chance, place[best], chance[best])
+        words.opposed[place[credit == OPPOSITE]] = True
