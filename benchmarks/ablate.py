@@ -12,49 +12,25 @@ from score import score
 from thin import thin
 
 from linkavenger import Settings, link
-from linkavenger.settings import Cardinality
-
-
-def unbounded(_aligned, _evidence, classes, *_):
-    return np.full(len(classes), -np.inf), np.full(len(classes), np.inf)
-
 
 # What to replace in the package, and the task to try: its name, and the share of matches kept.
 MECHANISMS = {
     "descriptions through chains": ({"profiles.descriptions.HOPS": 2}, "doremus2016-9het", None),
     "linked neighbours": ({"scoring.SPREADS": 0}, "dbp15k-fr-en", None),
-    "aligned classes": (
-        {"matching.examiner.class_fit": lambda _, pairs, __: np.full(len(pairs), np.nan)},
-        "sabine-en-it",
-        None,
-    ),
     "names in IRIs": ({"profiles.names.OPAQUE": ""}, "sabine-en-it", None),
-    "row numbers set aside": ({"profiles.profile.counters": lambda _: []}, "sabine-en-it", None),
-    "vetoes": ({"matching.matcher.bounds": unbounded}, "silk-dbpedia-linkedmdb", None),
-    "coordinates as points": (
-        {"profiles.profile.join_coordinates": lambda values: values},
-        "geo-nytimes-dbpedia",
-        0.67,
-    ),
-    "inferred cardinality": (
-        {"scoring.infer_cardinality": lambda _: Cardinality.ONE_TO_ONE},
-        "oaei2010-persons2",
+    "the sum against a contradiction": ({"matching.conflicts.GRAVITY": np.zeros(5)}, "dblp-acm", 0.05),
+    "siblings within a side": ({"matching.siblings.KINDS": 0}, "abt-buy", 0.05),
+    "learning from runners-up": (
+        {"matching.training.against_runners_up": lambda model, *_: model},
+        "amazon-google",
         None,
     ),
-    "allowing for easy non-matches": (
-        {"matching.self_training._ease": lambda *_: 0},
-        "dblp-scholar-full",
+    "doubting siblings while learning": (
+        {"matching.training.BOLD": 0, "matching.training.STILL": 0},
+        "walmart-amazon",
         None,
     ),
-    "only notable pairs teach": (
-        {
-            "matching.first_belief.UNIQUE": -99,
-            "matching.first_belief.CLEAR_LEAD": (0, 0.2),
-            "matching.self_training.REACH": 10**6,
-        },
-        "febrl4",
-        0,
-    ),
+    "copies": ({"matching.statements.COPIES": {"unstated": 0.0}}, "oaei2010-persons2", None),
 }
 
 

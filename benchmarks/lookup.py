@@ -1,6 +1,6 @@
 """Link up to 2,500 source entities of a task through real local services, beside a full load.
 
-python -m benchmarks.lookup TASK NAME_PREDICATE
+python -m benchmarks.lookup TASK NAME_PREDICATE MIN_PROBABILITY
 
 NAME_PREDICATE is the one that the services index in the target.
 """
@@ -22,7 +22,7 @@ ENTITIES = 2500
 QUERY = "SELECT ?entity ?name WHERE { ?entity <%s> ?name . ?name bif:contains {{name}} } LIMIT 500"
 
 
-def main(task: Path, predicate: str) -> None:
+def main(task: Path, predicate: str, least: float) -> None:
     source = task / "source.nt.gz"
     asked = set(read(source).frame["subject"].unique().sort().head(ENTITIES))
     reference = {(a[1:-1], b[1:-1]) for a, b in read_pairs(task / "reference.nt.gz")}
@@ -43,7 +43,8 @@ def main(task: Path, predicate: str) -> None:
             ):
                 ways = {"a full load": None, "reconciliation": service, "bif:contains": folder / "query.rq"}
                 for way, lookup in ways.items():
-                    start, settings = time.perf_counter(), Settings(limit=ENTITIES, lookup=lookup)
+                    settings = Settings(limit=ENTITIES, lookup=lookup, min_probability=least)
+                    start = time.perf_counter()
                     found = link(source, endpoint if lookup else target, settings)
                     judged = {x[:2] for x in found.links if not known.isdisjoint(x[:2])}
                     f1 = "" if removed else f"{measures(judged, reference)['f1']:.3f}"
@@ -56,4 +57,4 @@ def main(task: Path, predicate: str) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2]) if len(sys.argv) == 3 else sys.exit(__doc__)
+    main(Path(sys.argv[1]), sys.argv[2], float(sys.argv[3])) if len(sys.argv) == 4 else sys.exit(__doc__)

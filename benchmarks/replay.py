@@ -92,7 +92,7 @@ class Replay:
                 [self.blocker],
                 Settings(cardinality="1:1", top_k=settings.top_k),
                 Steps(unwatched),
-            )
+            ).scores
         pairs = as_table(self.scores[top_k], self.profiles.target.vectors)
         listed = self.lists.join(pairs, on=["entity", "option"], how="left").fill_null(0)
         voter = {name: RuleVoter(name, rule) for name, rule in self.rules.items()}
