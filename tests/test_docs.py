@@ -62,6 +62,13 @@ def test_the_readme_shows_real_output(command):
     assert result.stdout in examples("text")
 
 
+def test_the_worked_pair_is_real_output(command):
+    command("link", CONCERTS, LIBRARY, "-o", "run", "--source-class", "schema:Person")
+    pair = "https://concerts.example/composer/c2739", "https://library.example/authority/n7946"
+    [worked] = [block for block in examples("text") if "Against a stranger" in block]
+    assert command("explain", "run", *pair).stdout.endswith(worked)
+
+
 def test_settings_examples_are_valid(tmp_path):
     for text in examples("toml"):
         (tmp_path / "link.toml").write_text(text)
