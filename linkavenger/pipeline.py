@@ -87,7 +87,7 @@ def _run(
         with step("profiling"):
             scope = choose(*inputs.sides, settings)
             profiles = build_profiles(scope)
-        notes = [*inputs.notes(profiles, settings.limit), *scope.notes]
+        notes = [*inputs.notes(profiles, settings.limit), *scope.notes, *profiles.notes]
         blockers = blockers_for(profiles, settings, embedder, cache, step)
         scoring = score(profiles, blockers, settings, step, inputs.verdicts)
         scores = scoring.scores

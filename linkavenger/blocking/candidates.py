@@ -11,10 +11,11 @@ import polars as pl
 from linkavenger.arrays import Floats, Ints, Mask
 from linkavenger.assignment import Pairs, best, place
 from linkavenger.blocking import search
+from linkavenger.blocking.nearby import nearby
 from linkavenger.profiles.profile import Profiles
-from linkavenger.profiles.roles import Role
 from linkavenger.progress import Advance, unwatched
 from linkavenger.settings import Cardinality
+from linkavenger.values.roles import Role
 
 FOUND, FOUND_IN_CLUSTERS = 12, 100  # results a query: recall against the cost of scoring them
 FOUND_AMONG_MANY = 4
@@ -98,7 +99,8 @@ def find_candidates(
     """Pool what the blockers find, and keep each entity's best. Tied pairs stay or go together.
 
     With `top_k`, both sides search, and every entity keeps at least so many pairs.
-    The `known` pairs (source_id, target_id, same) are always kept, and so are those with one identifier.
+    The `known` pairs (source_id, target_id, same) are always kept, and so are those with one identifier
+    or in one spot.
     """
     shape = len(profiles.source), len(profiles.target)
     cardinality, asking = how.cardinality, int(how.asking)
@@ -109,7 +111,7 @@ def find_candidates(
     ways = (True, False) if top_k else (not asking,)
     found = [blocker.search(way, depth, advance) for blocker in blockers for way in ways]
     given = [known[name].to_numpy() for name in known.columns]
-    keyed = _with_one_identifier(profiles)
+    keyed = np.concatenate([_with_one_identifier(profiles), nearby(profiles, asking)], axis=1)
     i, j = np.concatenate([*found, given[:2], keyed], axis=1).astype(np.int64)
     if profiles.alone:  # an entity is no match for itself, and a pair has no direction
         i, j = np.r_[i[i != j], j[i != j]], np.r_[j[i != j], i[i != j]]
@@ -123,7 +125,7 @@ def find_candidates(
         pairs,
         signals,
         marks,
-        (marks != 0) | (pairs.marks(*keyed, np.ones(len(keyed[0]), bool)) > 0),
+        (marks != 0) | (pairs.marks(keyed[0], keyed[1], np.ones(len(keyed[0]), bool)) > 0),
     )
     keep = _shortlisted(pairs, pool.similarity, 0 if many else CLOSE) | pool.forced
     for signal in signals if len(signals) > 1 else ():  # a weak signal may still be the only right one

@@ -34,7 +34,7 @@ def shares_little_text(profiles: Profiles) -> bool:
 
 
 def _with_pieces(lexicon: Lexicon, small: bool) -> Matrix:
-    """Words by terms: each word itself, and its pieces at their own rarity."""
+    """Words by terms: each word itself, and at their own rarity its pieces and the group of its variants."""
     words, idf, word = lexicon.words, lexicon.idf, pl.col("word")
     long = (
         words.to_frame("word")
@@ -43,7 +43,11 @@ def _with_pieces(lexicon: Lexicon, small: bool) -> Matrix:
     )
     cuts = [word.str.head(AFFIX) + ">", "<" + word.str.tail(AFFIX)]
     cuts += [pl.when(word.str.len_chars() >= k + 3).then(word.str.slice(k, 3)) for k in range(1, 12 * small)]
-    pieces = pl.concat(long.select("index", piece=cut) for cut in cuts).drop_nulls()
+    varied = np.flatnonzero(np.bincount(lexicon.variant)[lexicon.variant] > 1)
+    variants = pl.select(
+        index=pl.Series(varied, dtype=pl.UInt32), piece=pl.format("={}", pl.Series(lexicon.variant[varied]))
+    )
+    pieces = pl.concat([variants, *(long.select("index", piece=cut) for cut in cuts)]).drop_nulls()
     distinct_pieces, columns = distinct(pieces["piece"])
     rows = pieces["index"].to_numpy()
     rarity = -np.log(np.minimum(np.bincount(columns, np.exp(-idf[rows])), 0.99))

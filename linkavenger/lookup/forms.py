@@ -8,7 +8,7 @@ from enum import StrEnum
 import polars as pl
 
 from linkavenger.profiles.profile import Profile
-from linkavenger.profiles.roles import Role
+from linkavenger.values.roles import Role
 
 LETTERS = 200  # of a name that are sent
 PERSONAL = 4  # words up to which a name may be a person's

@@ -9,11 +9,11 @@ import polars as pl
 from linkavenger.cache import key_of
 from linkavenger.lookup.presets import Preset
 from linkavenger.profiles.profile import Profile
-from linkavenger.profiles.roles import Role
 from linkavenger.progress import LOG
 from linkavenger.sources.endpoint import SAFE, Endpoint
 from linkavenger.sources.neighbourhood import neighbourhood
 from linkavenger.sources.triples import Triples, in_languages, to_columns
+from linkavenger.values.roles import Role
 
 SHARED_BY = 10  # subjects with one value, above which that identifies none of them
 

@@ -10,10 +10,10 @@ from rapidfuzz import fuzz, process, utils
 from linkavenger.arrays import Floats, Ints, Matrix, entry_rows, matrix, pattern, sizes, unit, with_data
 from linkavenger.assignment import Pairs, leader, settle
 from linkavenger.blocking.candidates import Candidates
-from linkavenger.profiles.kinds import Kind
 from linkavenger.profiles.lexicon import Lexicon
 from linkavenger.profiles.profile import Profile, Profiles
-from linkavenger.profiles.roles import DECISIVE, Role
+from linkavenger.values.kinds import Kind
+from linkavenger.values.roles import DECISIVE, Role
 
 SEEDS = 1000  # likely matches on which fields are aligned: rare fields against time
 ALIKE = 0.7  # the share of the best seeds' similarity that the others reach

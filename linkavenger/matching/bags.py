@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from linkavenger.arrays import Ints, Mask, Matrix, entry_rows, looked_up, matrix, sizes
 from linkavenger.profiles.lexicon import UNSEEN, Lexicon
 from linkavenger.profiles.profile import Profile
-from linkavenger.profiles.roles import DECISIVE, Role
+from linkavenger.values.roles import DECISIVE, Role
 
 WORDS = 400  # of an entity that are compared, those of aligned fields first: time against detail
 PROSE = 20  # words a value from which a field is running text, in which spelling and conflicts say little
@@ -70,6 +70,13 @@ class Bag:
         self.filled = np.zeros(len(side), np.uint32)
         """For each entity, a bit for each aligned row that it has."""
         np.bitwise_or.at(self.filled, entity[at], (row[at] < self.rest) << row[at].astype(np.uint32))
+        scheme = side.values["scheme"].to_numpy()
+        schemes = np.where(scheme > 0, np.uint64(1) << scheme, ~np.uint64(0)) if scheme.any() else None
+        self.schemes = np.zeros(len(side), np.uint64) - np.uint64(schemes is None)
+        """For each entity, a bit for each scheme of its identifiers. One without a scheme may be of any."""
+        if schemes is not None:
+            keyed = at[(scheme[at] > 0) | self.is_key[row[at]]]
+            np.bitwise_or.at(self.schemes, entity[keyed], schemes[keyed])
         counts = [
             self._counts(entity[own], text[own], lexicon)
             for own in (at[row[at] == r] for r in range(self.rest + 1))
@@ -79,8 +86,9 @@ class Bag:
         before = np.cumsum(length[at]) - length[at]
         at = at[before - before[np.searchsorted(entity[at], entity[at])] < WORDS]
         self.values = at
-        """Places among the side's values. `row`, `wording` and `qualified` have an entry for each."""
+        """Places among the side's values. The arrays below have an entry for each."""
         self.row, self.wording, entity = row[at].astype(np.int8), lexicon.wording[text[at]], entity[at]
+        self.scheme, self.own_name = scheme[at], side.fields["is_name"].to_numpy()[field[at]]
         self.words_of: Matrix = lexicon.words_of[text[at]]
         self.qualified = side.values["text"].gather(at).str.contains("(", literal=True).to_numpy()
         self.of_entity = matrix(entity, np.arange(len(at)), (len(side), len(at)))

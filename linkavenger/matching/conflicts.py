@@ -12,7 +12,7 @@ from linkavenger.arrays import Floats, together
 from linkavenger.matching.cells import IMPOSSIBLE, Cells, Conflict
 from linkavenger.matching.evidence import Comparer, Evidence
 from linkavenger.matching.model import Model, SideModel
-from linkavenger.profiles.roles import Role
+from linkavenger.values.roles import Role
 
 CONTRADICTED = 0.03  # the odds that a sibling stands in for a missing match: wrong links against recall
 USUAL = 1.0  # the log rarity among matches under which a difference is no conflict
@@ -59,8 +59,8 @@ class Conflicts:
             # The best text is what a sibling shares by definition.
             agreed += CORROBORATION * (agreeing.sum(axis=0) - agreeing.max(axis=0))
             denied += (fields[k] * (cells.conflict == Conflict.DENIAL)).sum(axis=0)
-        # Twins and volumes share everything else, but not a death.
-        most = np.where(denied > GRAVEST / 2, GRAVEST / 2 + died, -IMPOSSIBLE / 2)
+        # Twins, volumes, and a town and its station share everything else, but not a death.
+        most = np.where(denied + classes > GRAVEST / 2, GRAVEST / 2 + died, -IMPOSSIBLE / 2)
         # Agreement proves nothing where the side's own siblings agree in the same way.
         clash = sum(side.sum(axis=0) for side in fields) + classes
         unseen = unlike_siblings + clash + np.log(CONTRADICTED) - STEEP * np.log(1e-9 - np.expm1(-clash))

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from itertools import combinations
 
 import numpy as np
 
-from linkavenger.arrays import Floats, Ints, Mask
+from linkavenger.arrays import Floats, Ints, Mask, looked_up
 from linkavenger.assignment import Pairs
 from linkavenger.blocking.candidates import Blocker
 from linkavenger.blocking.neighbours import Neighbours
@@ -18,8 +19,8 @@ from linkavenger.matching.spelling import Spelling
 from linkavenger.matching.text import TextCells
 from linkavenger.matching.words import View, Words, credit_near_words
 from linkavenger.parallel import side_by_side
-from linkavenger.profiles.kinds import Kind
 from linkavenger.profiles.profile import Profiles
+from linkavenger.values.kinds import Kind
 
 UNALIGNED, NEIGHBOURS, MEANING = "other fields", "linked neighbours", "meaning"
 ADDED = 0.1  # how much less often a sibling only adds a word than it exchanges one
@@ -68,7 +69,7 @@ class Comparer:
         )
         self.further = [NEIGHBOURS] * bool(self.neighbours) + [MEANING] * bool(self.meaning)
         """The rows that follow a side's fields."""
-        self.spelling, self.classes = Spelling(lexicon.words), [classes_of(side) for side in self.sides]
+        self.spelling, self.classes = Spelling(lexicon), [classes_of(side) for side in self.sides]
         bags = side_by_side(lambda k: Bag(self.sides[k], alignment.rows[k], lexicon, wanted[k]), (0, 1))
         self.views = [self._view(k, bags) for k in (0, 1)]
         self.quantities: list[dict[int, Quantity]] = [{}, {}]
@@ -100,7 +101,14 @@ class Comparer:
         gaps = {
             q: q.compare(pairs.source, pairs.target) for side in self.quantities for q in set(side.values())
         }
-        cells = [self._cells(k, words, gaps)[0] for k, words in enumerate(self.words(pairs))]
+        both = self.words(pairs)
+        cells = [self._cells(k, words, gaps)[0] for k, words in enumerate(both)]
+        for side, end, words in zip(self.sides, (pairs.source, pairs.target), both, strict=True):
+            at = np.unique(words.first[words.spare])  # the cosine as it would be without them
+            spare = np.bincount(
+                words.pair[at], looked_up(side.vectors, end[words.pair[at]], words.word[at]) ** 2, len(end)
+            )
+            similarity = np.minimum(similarity / np.sqrt(np.maximum(1 - spare, 1e-3)), 1, dtype=np.float32)
         answers = [np.zeros_like(side.conflict) for side in cells]
         for p, q in self.places:
             answers[0][p] = np.maximum(answers[0][p], cells[1].conflict[q])
@@ -164,4 +172,12 @@ class Comparer:
                     getattr(gaps[quantity], array.name)[..., 0, :],
                     where=measured[row],
                 )
+        dates = {
+            row: q.years(k, words.entities) for row, q in self.quantities[k].items() if q.kind == Kind.DATE
+        }
+        for p, q in combinations(dates, 2):  # one date in two fields agrees only once
+            twice = (dates[p] == dates[q]) & cells.equal[p] & cells.equal[q] & measured[p] & measured[q]
+            again = np.minimum(cells.same[-1, p], cells.same[-1, q]) * twice
+            cells.same[-1, q] -= again
+            cells.changed[:, q] -= again
         return cells, left

@@ -39,7 +39,7 @@ class SideModel:
     telling: Sequence[str] = ()
     """The words that alone tell two of its records apart."""
     shapes: Mapping[int, float] = field(default_factory=dict)
-    """For the usual sets of filled rows, as bits: the log of how much oftener such entities match."""
+    """For the usual sets of filled rows, as bits: the log of how much better their odds of a match are."""
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,9 @@ from linkavenger.matching.alignment import ALIGNED, Alignment, FieldPair
 from linkavenger.matching.cells import LEVELS
 from linkavenger.matching.evidence import MEANING, NEIGHBOURS, UNALIGNED, Comparer
 from linkavenger.matching.model import FEATURES, OVERALL, Model, SideModel
-from linkavenger.profiles.kinds import Kind
 from linkavenger.profiles.profile import Profile, Profiles
 from linkavenger.settings import Cardinality
+from linkavenger.values.kinds import Kind
 
 SIDES = "source", "target"
 WIDTH = 110
@@ -230,7 +230,9 @@ def _restored(side: _Side) -> SideModel:
 
 def _with_fields(side: Profile, paths: Sequence[str]) -> Profile:
     absent = pl.DataFrame({"path": sorted(set(paths).difference(side.fields["path"]))}, {"path": pl.String})
-    blank = absent.with_columns(name="path", distinctness=1.0, length=1.0, weight=1.0, is_key=False)
+    blank = absent.with_columns(
+        name="path", distinctness=1.0, length=1.0, weight=1.0, is_key=False, is_name=False
+    )
     fields = pl.concat([side.fields, blank], how="diagonal_relaxed")
     return replace(side, fields=fields.with_columns(pl.col("role").fill_null("other")))
 

@@ -1,16 +1,19 @@
 """Compare dates, numbers and places by the gap between them."""
 
 import numpy as np
+import polars as pl
 
-from linkavenger.arrays import Floats, Ints, crossed, matrix
+from linkavenger.arrays import Floats, Ints, crossed, matrix, sizes
 from linkavenger.assignment import leader
 from linkavenger.matching.cells import IMPOSSIBLE, LEVELS, UNNOTICED, Cells, Conflict
-from linkavenger.profiles.kinds import YEAR, Kind
 from linkavenger.profiles.lexicon import UNSEEN
 from linkavenger.profiles.profile import Profile
-from linkavenger.profiles.roles import Role
+from linkavenger.values.calendar import YEAR
+from linkavenger.values.kinds import Kind
+from linkavenger.values.roles import DECISIVE
 
 VALUES_CROSSED = 8  # values a side that are compared one by one
+SPARSE = 0.03  # the fewest strangers presumed near a place: links by position alone against neighbours
 KM = 111.2  # in a degree of latitude
 # The widest gap at each level but the last, from far to near: in days, as a share, and in kilometres.
 GAPS = {
@@ -25,16 +28,12 @@ class Quantity:
 
     def __init__(self, kind: Kind, *columns: tuple[Profile, int]) -> None:
         self.kind, self.gaps = kind, GAPS[kind]
-        self.is_life_date = any(
-            side.fields["role"][field] in (Role.BIRTH, Role.DEATH) for side, field in columns
-        )
+        self.is_decisive = any(side.fields["role"][field] in DECISIVE for side, field in columns)
         once = columns[: 2 - (columns[0][0] is columns[1][0] and columns[0][1] == columns[1][1])]
         # Zero often stands for "unknown", so it is no value.
         values = [
-            side.values.select("entity", "low", "high").filter(
-                (side.values["field"] == field)
-                & (side.values["low"] != 0)
-                & (side.fields["kind"][field] == kind)
+            pl.concat([side.values.select(side.alternatives.columns), side.alternatives]).filter(
+                pl.col("field") == field, pl.col("low") != 0, side.fields["kind"][field] == kind
             )
             for side, field in once
         ]
@@ -46,6 +45,12 @@ class Quantity:
         self.near = np.array(
             [np.full(len(self.low), len(self.low)), *map(self._crowd, self.gaps)], np.float32
         )
+        self.unseen = np.ones(LEVELS)
+        """For each level, the strangers presumed so near a value, beyond those that were seen."""
+        if kind == Kind.POINT:  # there is far more room than places, unless a side's own lie together
+            own = np.split(np.arange(len(self.low)), [len(values[0])])
+            crowded = [sum((self._crowd(gap, at) > 1).sum() for at in own) for gap in self.gaps]
+            self.unseen[1:] = np.maximum(SPARSE, (np.array(crowded) + 2) / (len(self.low) + 2))
 
     def compare(self, i: Ints, j: Ints, within: int | None = None) -> Cells:
         """The cells of pairs across the sides, or `within` one of them."""
@@ -55,14 +60,13 @@ class Quantity:
         s, t = x.indices[u], y.indices[v]
         gap = self._gap(s, t)
         level = (gap[:, None] <= self.gaps).sum(1)
-        # Strangers agree with a year as often as they fall in it, which the next level counts.
-        vague = (
-            (self.kind == Kind.DATE)
-            & (level == LEVELS - 1)
-            & (self.low[s] + self.low[t] < self.high[s] + self.high[t])
+        # Strangers agree with a year or a span as often as they fall in it, which a wider level counts.
+        width = np.maximum(self.high[s] - self.low[s], self.high[t] - self.low[t]) * (self.kind == Kind.DATE)
+        counted = np.minimum(level, (width[:, None] <= 2 * self.gaps).sum(1))
+        others = np.maximum(self.near[counted, s], self.near[counted, t]).clip(2) - 2
+        chance = np.where(
+            level, (others / (1 + (counted < level)) + self.unseen[level]) / (len(self.low) + UNSEEN), 1
         )
-        crowd = np.maximum(self.near[level - vague, s], self.near[level - vague, t]) / (1 + vague)
-        chance = np.where(level, (np.maximum(crowd - 2, 0) + 1) / (len(self.low) + UNSEEN), 1)
         best = leader(pair, level - chance / 2, np.ones(len(pair), bool))
         pair, level, rarity = pair[best], level[best], -np.log(chance[best])
         cells = Cells.empty(1, len(i))
@@ -73,11 +77,17 @@ class Quantity:
         cells.conflict[0, pair] = np.clip(
             LEVELS - 1 - level - (self.kind == Kind.POINT), 0, Conflict.UNRELATED
         )
-        if self.is_life_date:  # so far apart, they are two generations
+        if self.is_decisive:  # so far apart, they are two generations or two places
             cells.conflict[0, pair[level == 0]] = Conflict.DENIAL
         return cells
 
-    def _crowd(self, gap: float) -> Ints:
+    def years(self, k: int, entities: Ints) -> Floats:
+        """The year of each entity's first date on a side, or NaN."""
+        held = self.holders[-k]
+        first = np.append(self.low[held.indices], np.nan)[held.indptr[entities]] // YEAR
+        return np.where(sizes(held)[entities] > 0, first, np.nan)
+
+    def _crowd(self, gap: float, among: Ints | slice = slice(None)) -> Ints:
         """For each value, about how many lie within the gap of it."""
         if self.kind == Kind.POINT:
             north, east = (np.floor(degrees * KM / (2 * gap)) for degrees in (self.low, self.high))
@@ -85,13 +95,15 @@ class Quantity:
         else:
             key = self.low if self.kind == Kind.DATE else np.arcsinh(self.low * 1e6)
             key = np.floor(key / (2 * gap)) if gap else key
-        _, which, counts = np.unique(key, return_inverse=True, return_counts=True)
+        _, which, counts = np.unique(key[among], return_inverse=True, return_counts=True)
         return np.asarray(counts[which])
 
     def _gap(self, s: Ints, t: Ints) -> Floats:
         low, high = self.low, self.high
         if self.kind == Kind.DATE:
-            return np.asarray(np.maximum(np.maximum(low[s] - high[t], low[t] - high[s]), 0))
+            # One within the other agrees. The lives of a father and his son only overlap.
+            starts, ends = low[s] - low[t], high[s] - high[t]
+            return np.asarray(np.minimum(np.abs(starts), np.abs(ends)) * (starts * ends > 0))
         if self.kind == Kind.NUMBER:
             return np.asarray(np.abs(low[s] - low[t]) / np.maximum(np.abs(low[s]), np.abs(low[t])))
         north, south, across = np.radians([low[s], low[t], high[s] - high[t]])

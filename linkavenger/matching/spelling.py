@@ -1,16 +1,19 @@
-"""How alike two different words are: typing errors, initials, abbreviations and parts of codes."""
+"""How alike two different words are: variants, typing errors, initials, abbreviations and parts of codes."""
 
 import numpy as np
 import polars as pl
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from linkavenger.arrays import Floats, Ints
-from linkavenger.matching.contrasts import number_of, opposite
+from linkavenger.arrays import Floats, Ints, looked_up, matrix, sizes
+from linkavenger.profiles.lexicon import Lexicon
+from linkavenger.values.contrasts import number_of, opposite
+from linkavenger.values.variants import nicknames
 
 LETTERS = 14  # of a word, for the quick test
 CODE = 4  # characters from which a word with a digit is a code rather than a count
 ABBREVIATION = 0.75  # the credit for a word that is the start or a part of the other
+VARIANT = 0.9  # the credit for another spelling of the word, or its plural
 MISTYPED = 0.6  # the least likeness that earns credit: typing errors against other words
 SHORTENED = 0.5  # the credit for one that has only some of its letters, and the least that is no conflict
 OPPOSITE = -1.0
@@ -19,7 +22,8 @@ OPPOSITE = -1.0
 class Spelling:
     """Compares the words of one vocabulary."""
 
-    def __init__(self, words: pl.Series) -> None:
+    def __init__(self, lexicon: Lexicon) -> None:
+        words, self.variant = lexicon.words, lexicon.variant
         self.words, self.number = words, number_of(words)
         self.length = words.str.len_chars().to_numpy().astype(np.int32)
         self.has_digit = words.str.contains(r"\d").to_numpy()
@@ -36,6 +40,10 @@ class Spelling:
         bit[:, 0] = 0
         self.signature = np.bitwise_or.reduce(bit[letters[:, :-1], letters[:, 1:]], axis=1) * ~exact_only
         self.bits = np.bitwise_count(self.signature)
+        named = words.to_frame("name").with_row_index().join(nicknames(), on="name")
+        named = named.join(named.select(other="name", partner="index").unique(), on="other")
+        self.nicknames = matrix(named["index"], named["partner"], (len(words), len(words)))
+        self.has_nickname = sizes(self.nicknames) > 0
 
     def likeness(self, a: Ints, b: Ints) -> tuple[Ints, Floats]:
         """Of the pairs of word ids, the places of those that are related, and their credit.
@@ -49,6 +57,10 @@ class Spelling:
         related = (similar & (shorter > 2)) | (
             (shorter <= CODE) & (initial > 0) & (initial == self.initial[b])
         )
+        nickname = self.has_nickname[a] & self.has_nickname[b]
+        nickname[nickname] = looked_up(self.nicknames, a[nickname], b[nickname]) > 0
+        variant = self.variant[a] == self.variant[b]
+        related |= nickname | variant
         numbers = np.flatnonzero(self.is_number[a] & self.is_number[b])
         related[numbers] = self.number[a[numbers]] == self.number[b[numbers]]
         at = np.flatnonzero(related)
@@ -74,7 +86,8 @@ class Spelling:
             # may be two initials. Either is still likelier in a match than among strangers.
             (code, edit * (edit >= MISTYPED) / 2),
             (opposite(x, y), OPPOSITE),
-            (start | inside, np.maximum(edit, ABBREVIATION)),
+            (variant[at], np.maximum(edit, VARIANT)),
+            (start | inside | nickname[at], np.maximum(edit, ABBREVIATION)),
             (
                 (shorter == 2) | ((shorter <= CODE) & (edit * longer > shorter - 0.01)),
                 np.maximum(edit, SHORTENED),

@@ -44,7 +44,7 @@ class TextCells:
         counted = np.where(
             judged, first[words.first] == place, (first == len(place)) & (words.first == place)
         )
-        counted &= ~measured.ravel()[self.cell]
+        counted &= ~measured.ravel()[self.cell] & (judged | ~words.spare)
         own = self._by_value(counted)
         best = np.flatnonzero(chosen & (own > 0))
 

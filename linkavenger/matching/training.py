@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from linkavenger.arrays import Floats, Ints, Mask, logsumexp
-from linkavenger.assignment import NEGLIGIBLE, compete, settle, total
+from linkavenger.assignment import NEGLIGIBLE, Pairs, best, compete, leader, settle, total
 from linkavenger.matching.cells import RATES, Cells, Conflict
 from linkavenger.matching.copies import evident_copies
 from linkavenger.matching.evidence import Comparer, Evidence
@@ -92,7 +92,9 @@ def _improved(model: Model, first: Model, comparer: Comparer, sample: Sample, bo
     refuted = free * (decisive >= Conflict.UNRELATED).any(axis=0) / unmatched
     trusted = ~(copies & bool(side.copies)) / (1 + side.copies) ** 2
     model = against_runners_up(model, weights, pairs, sample.belief(model, lenient), trusted)
-    return replace(model, classes=_classes(comparer, ends, belief)).with_sides(
+    return replace(
+        model, classes=_classes(comparer, pairs, belief, weights.stranger > weights.kinds[0])
+    ).with_sides(
         replace(
             side,
             # Squared, so that doubtful pairs cannot talk one another up.
@@ -101,7 +103,7 @@ def _improved(model: Model, first: Model, comparer: Comparer, sample: Sample, bo
                 first.sides[k], evidence.cells[k], belief**2, alike, comparer.views[k].bag.is_decisive
             ),
             namesakes=_namesakes(comparer.views[k].naming, evidence.cells[k], refuted, sum(pairs.shape)),
-            shapes=_shapes(comparer.views[k].bag.filled, ends[k], belief),
+            shapes=_shapes(comparer.views[k].bag.filled, ends[k], belief, side.matched),
         )
         for k, side in enumerate(model.sides)
     )
@@ -157,18 +159,35 @@ def _namesakes(naming: Mask, cells: Cells, refuted: Floats, entities: int) -> Fl
     return found
 
 
-def _shapes(filled: Ints, end: Ints, belief: Floats) -> dict[int, float]:
+def _shapes(filled: Ints, end: Ints, belief: Floats, matched: float) -> dict[int, float]:
     shapes, counts = np.unique(filled, return_counts=True)
     usual = np.argsort(-counts, kind="stable")[:SHAPES]
     seen = np.bincount(np.searchsorted(shapes, filled[end]), belief, len(shapes))
-    return dict(zip(shapes[usual].tolist(), _lift(seen, counts)[usual].tolist(), strict=True))
+    lift = _lift(seen, counts)[usual]
+    # As odds: where nearly all match, a kind that seldom does has most of the entities without a match.
+    lift += np.log((1 - matched) / (1 - matched * np.exp(np.minimum(lift, 0))))
+    return dict(zip(shapes[usual].tolist(), lift.tolist(), strict=True))
 
 
-def _classes(comparer: Comparer, ends: tuple[Ints, Ints], belief: Floats) -> dict[tuple[str, str], float]:
+def _classes(comparer: Comparer, pairs: Pairs, belief: Floats, alike: Mask) -> dict[tuple[str, str], float]:
     (ours, a), (theirs, b) = comparer.classes
-    seen = np.zeros((len(ours), len(theirs)))
-    np.add.at(seen, (a[ends[0]], b[ends[1]]), belief)
-    lift = _lift(seen, np.outer(np.bincount(a, minlength=len(ours)), np.bincount(b, minlength=len(theirs))))
+    shape, kind = (len(ours), len(theirs)), a[pairs.source].astype(int) * len(theirs) + b[pairs.target]
+
+    def counted(weight: Floats | Mask) -> Floats:
+        return np.bincount(kind, weight, shape[0] * shape[1]).reshape(shape)
+
+    seen = counted(belief)
+    lift = _lift(seen, np.outer(np.bincount(a, minlength=shape[0]), np.bincount(b, minlength=shape[1])))
+    # Stations win where their town is missing. That they lose wherever it is not shows another kind.
+    first = leader(pairs.ends[0], belief, belief > 0.5)
+    beaten = (
+        alike & (best(pairs.ends[0], kind.astype(float), first) != kind) & (total(pairs.ends[0], first) > 0)
+    )
+    lost, won = counted(beaten), counted(first * (total(pairs.ends[0], beaten) > 0))
+    other_kind = (lost > counted(first) + EXPECTED) & np.outer(
+        np.arange(shape[0]) > 0, np.arange(shape[1]) > 0
+    )
+    lift = np.where(other_kind, np.minimum(lift, np.log((won + 1) / (lost + 1))), lift)
     return {(ours[p], theirs[q]): float(lift[p, q]) for p, q in np.argwhere(lift.round() != 0)}
 
 

@@ -8,7 +8,7 @@ from linkavenger.matching.cells import LEVELS
 from linkavenger.matching.evidence import Comparer
 from linkavenger.matching.model import FEATURES, Model, SideModel
 from linkavenger.matching.statements import Statements
-from linkavenger.profiles.kinds import Kind
+from linkavenger.values.kinds import Kind
 
 # How many times as often matches agree at each level as at the one below, in names and in other fields.
 NAMING, OTHER = 3.0, 2.0

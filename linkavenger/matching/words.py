@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from linkavenger.arrays import Floats, Ints, Mask, Matrix, crossed, entries
+from linkavenger.arrays import Floats, Ints, Mask, Matrix, crossed, entries, looked_up
 from linkavenger.matching.bags import Bag
 from linkavenger.matching.cells import NEW
 from linkavenger.matching.spelling import OPPOSITE, Spelling
@@ -35,23 +35,36 @@ class Words:
 
     def __init__(self, view: View, ours: Ints, other: Bag, theirs: Ints) -> None:
         bag, self.view, self.size = view.bag, view, len(ours)
+        self.entities = ours
         twice = other.side is bag.side
         self.strangers = len(bag.side) + len(other.side) * (not twice) + UNSEEN
         self.value_pair, self.value = entries(bag.of_entity, ours)
         self.value_row, wording = bag.row[self.value], bag.wording[self.value]
         expected = view.partners[self.value_row]
         self.compared = (other.filled[theirs[self.value_pair]] & expected) > 0
+        # A VIAF number says nothing about a GND number.
+        keyed = np.flatnonzero((bag.scheme[self.value] > 0) & bag.is_key[self.value_row])
+        schemes = other.schemes[theirs[self.value_pair[keyed]]]
+        self.compared[keyed] &= (schemes >> bag.scheme[self.value[keyed]]) & 1 > 0
         _, self.equal, others = other.wordings.find(theirs[self.value_pair], wording, expected)
         self.namesakes = others - 1 + (0 if twice else bag.wordings.counts[self.value_row, wording])
         self.of, at = entries(bag.words_of, self.value)
         self.word, self.first = bag.words_of.indices[at], np.arange(len(at)) - bag.words.since[at]
         self.pair, self.row = self.value_pair[self.of], self.value_row[self.of]
-        held, _, others = other.words.find(theirs[self.pair], self.word, expected[self.of])
+        held, direct, others = other.words.find(theirs[self.pair], self.word, expected[self.of])
+        # A child's given name is not confirmed by a parent's, which both records have in another field.
+        at = np.flatnonzero(bag.is_given[self.row] & held & ~direct & self.compared[self.of])
+        held[at] = np.bitwise_count(looked_up(bag.words.rows, ours[self.pair[at]], self.word[at])) == 1
+        self.first[at[~held[at]]] = at[~held[at]]
         self.credit = held.astype(np.float32)
         own = bag.words.counts[self.row, self.word] - 1
         others = np.maximum(others - 1, own - held) if twice else others + own
         self.chance = (others.clip(0).astype(np.float32) + NEW) / self.strangers
-        self.opposed = np.zeros(len(at), bool)
+        self.opposed = np.zeros(len(self.word), bool)
+        is_name = bag.own_name[self.value]
+        named_alike = np.bincount(self.value_pair, is_name & self.equal, self.size) > 0
+        self.spare = (is_name & named_alike[self.value_pair])[self.of] & ~held
+        """The words of further names, such as translations, which cannot weaken a name that is equal."""
 
     def unmatched(self) -> Matrix:
         """Pairs by places among the words: those of short fields that the other entity lacks."""

@@ -6,15 +6,16 @@ import numpy as np
 import polars as pl
 
 from linkavenger.arrays import distinct
-from linkavenger.namespaces import RDF, TYPE, XSD
+from linkavenger.namespaces import RDF, TYPE, XSD, local_name
 from linkavenger.profiles.names import endings, labels, naming_ranks, wordlike
 from linkavenger.profiles.scope import Selection
+from linkavenger.profiles.withdrawn import REPLACED_BY, REPLACES, withdrawals
 from linkavenger.sources.neighbourhood import HOPS, PRIVATE
 from linkavenger.sources.triples import BLANK
+from linkavenger.values.predicates import OWN_IRI, OWN_NAME, gives_any_name
 
 REACHED = 50  # nodes by one path above which they say little about the entity, and cost much
 ECHO = 0.9  # the share of repeated values from which a longer path adds nothing
-OWN_NAME, OWN_IRI = "IRI-name", "IRI"  # the fields that hold what an entity's own IRI says
 
 ENTITY, NODE, NEXT, PATH, TEXT = (pl.col(name) for name in ("entity", "node", "next", "path", "text"))
 PREDICATE, OBJECT = pl.col("predicate"), pl.col("object")
@@ -38,6 +39,8 @@ class Descriptions:
 def describe(selection: Selection) -> Descriptions:
     """Describe entities by their statements, and by those of the nodes that belong to them."""
     frame, iris = selection.triples.frame, selection.iris
+    if len(withdrawn := withdrawals(frame)):
+        frame = frame.filter(~PREDICATE.is_in([*REPLACED_BY, REPLACES]))
     # A subject's statements mostly follow one another, so it is looked up once for each such run.
     subjects, ids = distinct(pl.concat([iris, frame["subject"].rle().struct["value"].alias(iris.name)]))
     nodes = subjects.to_frame("subject").with_row_index("node")
@@ -72,6 +75,7 @@ def describe(selection: Selection) -> Descriptions:
         ]
     )
     own, references = _flatten_lists(own, references.filter(PREDICATE != TYPE).drop_nulls("next"))
+    own = pl.concat([own, _lent_names(own, nodes, withdrawn)])
     values, edges = _walk(own, _steps(references, literals["node"], len(iris)), len(iris))
     entities = nodes.head(len(iris)).join(named, on="node", how="left", maintain_order="left")
     nameless = entities.filter(pl.col("label").is_null())
@@ -96,6 +100,18 @@ def _as_values(references: pl.DataFrame, named: pl.DataFrame) -> pl.DataFrame:
     ending = pl.when(NEXT.is_null()).then(endings(names["object"])).otherwise(wordlike(names["object"]))
     names = names.select(OBJECT, text=pl.coalesce("label", ending, pl.lit("")))
     return references.join(names, on="object").select(NODE, PREDICATE, TEXT, iri=OBJECT)
+
+
+def _lent_names(own: pl.DataFrame, nodes: pl.DataFrame, withdrawn: pl.DataFrame) -> pl.DataFrame:
+    """The names of withdrawn records, as values of their replacements."""
+    if withdrawn.is_empty():
+        return own.clear()
+    moves = withdrawn.join(nodes, left_on="old", right_on="subject").join(
+        nodes, left_on="new", right_on="subject"
+    )
+    naming = [p for p in own["predicate"].unique() if gives_any_name(p, local_name(p))]
+    names = own.filter(PREDICATE.is_in(naming)).join(moves, on="node")
+    return names.with_columns(node="node_right").select(own.columns)
 
 
 def _flatten_lists(own: pl.DataFrame, references: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -7,11 +7,8 @@ import polars as pl
 
 from linkavenger.namespaces import RDFS, local_name, shorten
 from linkavenger.sources.triples import Triples
+from linkavenger.values.predicates import naming_rank
 
-NAMING = (  # how the local names of naming predicates start, best first
-    *("preflabel", "authoritativelabel", "label", "name", "title", "maintitle", "heading"),
-    *("literalform", "preferred", "fullname"),
-)
 # A counter (`person_17`), a hash or UUID, or too few letters to be a word.
 OPAQUE = r"^[A-Za-z_-]*\d[\d_.-]*[Xx]?$|\d[A-Za-z]+\d|^[0-9a-fA-F-]{8,}$|^[A-Za-z0-9]{0,2}$"
 
@@ -19,13 +16,8 @@ NODE, PREDICATE, OBJECT = pl.col("node"), pl.col("predicate"), pl.col("object")
 
 
 def naming_ranks(predicates: pl.Series) -> dict[str, int]:
-    """The predicates that give a name, each with its place in `NAMING`."""
-    return {
-        predicate: rank
-        for predicate in predicates
-        for rank, start in reversed(list(enumerate(NAMING)))
-        if local_name(predicate).lower().startswith(start)
-    }
+    """The predicates that give a name, each with its rank as a label."""
+    return {p: rank for p in predicates if (rank := naming_rank(local_name(p))) is not None}
 
 
 def labels(names: pl.DataFrame, references: pl.DataFrame, ranks: dict[str, int]) -> pl.DataFrame:

@@ -1,6 +1,6 @@
 """Both sides' descriptions as sparse vectors over one vocabulary."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -8,15 +8,14 @@ import polars as pl
 from linkavenger.arrays import Ints, Matrix, matrix, sizes, unit, with_data
 from linkavenger.namespaces import OWL
 from linkavenger.parallel import side_by_side
-from linkavenger.profiles.descriptions import describe
-from linkavenger.profiles.headings import with_life_dates
-from linkavenger.profiles.identifiers import counters
-from linkavenger.profiles.kinds import typed
+from linkavenger.profiles.descriptions import Descriptions, describe
 from linkavenger.profiles.lexicon import Lexicon, build_lexicon
 from linkavenger.profiles.names import field_names
-from linkavenger.profiles.places import join_coordinates
-from linkavenger.profiles.roles import Role, role_of
 from linkavenger.profiles.scope import Scope, Selection
+from linkavenger.values.identifiers import counters
+from linkavenger.values.reading import read_values
+from linkavenger.values.roles import Role
+from linkavenger.values.table import Table
 
 SHORT = 10  # words in a value above which its field counts less: long text is mostly filler
 NORM_POWER = 0.75  # under 1, so that a value with more to say weighs a little more
@@ -31,10 +30,10 @@ class Records:
     entities: pl.DataFrame
     """iri, label, named. An entity that is not named is labelled by its most telling value."""
     fields: pl.DataFrame
-    """path, name, words, sparql, kind, filled, distinctness, length (in words), is_key, is_serial, role,
-    weight."""
+    """path, name, words, sparql, kind, role, filled, distinctness, length (in words), is_key, is_serial,
+    is_name, weight."""
     values: pl.DataFrame
-    """entity, field, text, iri, low, high, and while linking text_id. Sorted."""
+    """entity, field, text, iri, low, high, and while linking text_id and scheme, as a number. Sorted."""
 
     def __len__(self) -> int:
         return len(self.entities)
@@ -48,6 +47,11 @@ class Profile(Records):
     """entity, neighbour."""
     vectors: Matrix
     """Entities by words: TF-IDF, of length one."""
+    alternatives: pl.DataFrame
+    """entity, field, low, high: the further readings of ambiguous dates."""
+    set_aside: pl.DataFrame
+    """field, value, count, reason: what was read as missing, the commonest first."""
+    notes: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -67,23 +71,26 @@ class Profiles:
         """Whether one source is deduplicated."""
         return self.source is self.target
 
-
-@dataclass(frozen=True)
-class _Typed:
-    entities: pl.DataFrame
-    edges: pl.DataFrame
-    fields: pl.DataFrame
-    values: pl.DataFrame
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """On how the values were read."""
+        return self.source.notes + self.target.notes * (not self.alone)
 
 
 def build_profiles(scope: Scope) -> Profiles:
     """Type and split every value, and weigh short fields with many distinct values most."""
     alone = scope.source is scope.target
-    typed_sides = side_by_side(_typed, [scope.source] if alone else [scope.source, scope.target])
-    ours, theirs = typed_sides[0], typed_sides[-1]
-    lexicon, ids = build_lexicon(ours.values, theirs.values, len(scope.source.iris) + len(scope.target.iris))
-    sides = (ours, ids[: len(ours.values)]), (theirs, ids[len(ours.values) :])
-    built = side_by_side(lambda side: _profile(*side, lexicon, alone), sides[: len(typed_sides)])
+    described, unread = zip(*side_by_side(_described, [scope.source, scope.target][: 2 - alone]), strict=True)
+    tables = read_values(unread)
+    ours, theirs = (
+        t.values.with_columns(is_name=t.naming.gather(t.values["field"])) for t in (tables[0], tables[-1])
+    )
+    lexicon, ids = build_lexicon(ours, theirs, len(scope.source.iris) + len(scope.target.iris))
+    text_ids, schemes = np.split(ids, [len(ours)]), _scheme_ids(ours["scheme"], theirs["scheme"])
+    built = side_by_side(
+        lambda k: _profile(described[k], tables[k], text_ids[k], schemes[k], lexicon, alone),
+        range(len(tables)),
+    )
     a, b = built[0], built[-1]
     return Profiles(
         a, b, lexicon, declared_apart(scope.identities, a.entities, b.entities), scope.target.triples.pooled
@@ -102,44 +109,36 @@ def declared_apart(identities: pl.DataFrame, *entities: pl.DataFrame) -> pl.Data
     return apart
 
 
-def _typed(selection: Selection) -> _Typed:
+def _described(selection: Selection) -> tuple[Descriptions, Table]:
     described = describe(selection)
-    values = with_life_dates(join_coordinates(described.values))
-    paths = values["path"].unique().sort()
+    paths = described.values["path"].unique().sort()
     field = pl.col("path").cast(pl.Enum(paths)).to_physical().cast(pl.UInt32).alias("field")
-    values = _sorted(values.select("entity", field, "text", "iri", "core"))
-    names = field_names(paths, selection.triples)
-    sparql = ("<" + paths.str.replace_all(" ", ">/<") + ">").str.replace_all("<^", "^<", literal=True)
-    return _Typed(
-        described.entities,
-        described.edges,
-        pl.DataFrame([paths, *names, sparql.alias("sparql")]),
-        typed(values.with_columns(text="core")).with_columns(values["text"]).drop("core"),
-    )
+    fields = pl.DataFrame([paths, *field_names(paths, selection.triples)])
+    values = described.values.select("entity", field, "text", "iri")
+    return replace(described, values=values.clear()), Table.of(selection.triples.origin.name, fields, values)
 
 
-def _sorted(values: pl.DataFrame) -> pl.DataFrame:
-    """In order, and each once. Text is slow to sort, so only that of one entity's field is."""
-    cell = values["entity"].to_numpy().astype(np.int64) << 32 | values["field"].to_numpy()
-    order = np.argsort(cell, kind="stable")
-    same = np.diff(cell[order]) == 0
-    crowded = np.flatnonzero(np.r_[False, same] | np.r_[same, False])
-    several = values[order[crowded]].with_columns(row=order[crowded]).sort(pl.all())
-    order[crowded] = several["row"]
-    repeated = ~several.select(pl.struct(values.columns).is_first_distinct()).to_series().to_numpy()
-    return values[np.delete(order, crowded[repeated])]
+def _scheme_ids(*sides: pl.Series) -> list[pl.Series]:
+    """0 for no scheme, 1 or 2 for one that only the source or the target uses, and up to 63 for others."""
+    shared = sorted(set(sides[0].unique().drop_nulls()).intersection(sides[1].unique()))
+    ids = {scheme: min(k, 63) for k, scheme in enumerate(shared, 3)}
+    return [
+        side.replace_strict(ids | {None: 0}, default=k, return_dtype=pl.UInt8)
+        for k, side in enumerate(sides, 1)
+    ]
 
 
-def _profile(side: _Typed, ids: Ints, lexicon: Lexicon, alone: bool) -> Profile:
-    values, entities = side.values.with_columns(text_id=ids), side.entities
-    identifying = pl.col("canonical").str.contains(r"^[\w./:-]*\d{4}[\w/:-]*$") & pl.col("kind").is_in(
-        ["text", "number"]
-    )
+def _profile(
+    described: Descriptions, side: Table, ids: Ints, schemes: pl.Series, lexicon: Lexicon, alone: bool
+) -> Profile:
+    kinds, role, entities = side.fields["kind"], side.fields["role"], described.entities
+    values = side.values.with_columns(schemes, text_id=ids, kind=kinds.gather(side.values["field"]))
+    is_code = pl.col("canonical").str.contains(r"^[\w./:-]*\d{4}[\w/:-]*$") | pl.col("key").is_not_null()
+    identifying = is_code & pl.col("kind").is_in(["text", "number"])
     statistics = (
         values.with_columns(length=sizes(lexicon.words_of)[ids])
         .group_by("field")
         .agg(
-            pl.col("kind").first(),
             filled=pl.col("entity").n_unique(),
             distinctness=pl.col("text_id").n_unique() / pl.len(),
             length=pl.col("length").sum() / pl.len(),
@@ -153,15 +152,14 @@ def _profile(side: _Typed, ids: Ints, lexicon: Lexicon, alone: bool) -> Profile:
     weight = (pl.col("distinctness") * SHORT / pl.col("length").clip(SHORT)).sqrt()
     weight *= 1 - (1 - REFERENCE_WEIGHT) * pl.col("references")
     # Row numbers find no candidates. They count only if alignment shows them to agree on matches.
-    role = pl.Series(
-        "role",
-        list(map(role_of, side.fields["path"], side.fields["words"], statistics["kind"], strict=False)),
-        pl.Enum(Role),
-    )
     if alone:  # among duplicates a name repeats, and is no less telling for that
         weight *= pl.when(role == Role.NAME).then(NAME_WEIGHT / pl.col("distinctness").sqrt()).otherwise(1)
     weight *= (role == Role.IDENTITY) | ((role != Role.CLASS) & ~statistics["field"].is_in(counters(values)))
-    fields = side.fields.hstack(statistics.with_columns(role, weight=weight).drop("field", "references"))
+    sparql = ("<" + pl.col("path").str.replace_all(" ", ">/<") + ">").str.replace_all(
+        "<^", "^<", literal=True
+    )
+    fields = side.fields.with_columns(side.naming, sparql=sparql)
+    fields = fields.hstack(statistics.with_columns(weight=weight).drop("field", "references"))
     norm = np.maximum(np.sqrt(lexicon.words_of @ lexicon.idf**2), 1e-6)
     cell = values.select(pl.struct("entity", "field").rle_id()).to_series().to_numpy()
     siblings = np.bincount(cell)[cell]
@@ -171,9 +169,12 @@ def _profile(side: _Typed, ids: Ints, lexicon: Lexicon, alone: bool) -> Profile:
     return Profile(
         _labelled(entities, values, fields),
         fields,
-        values.drop("canonical", "kind"),
-        side.edges,
+        values.select("entity", "field", "text", "iri", "low", "high", "text_id", "scheme"),
+        described.edges,
         vectors,
+        side.alternatives,
+        side.set_aside,
+        side.notes,
     )
 
 

@@ -9,6 +9,7 @@ import polars as pl
 
 from linkavenger.errors import SettingsError, SourceError
 from linkavenger.namespaces import EQUATING, OWL, RDF, RDFS, SAME_AS, TYPE, expand, is_iri, shorten
+from linkavenger.profiles.withdrawn import withdrawals
 from linkavenger.settings import Settings
 from linkavenger.sources.neighbourhood import with_subclasses
 from linkavenger.sources.triples import BLANK, Origin, Triples
@@ -41,6 +42,7 @@ class Excluded(StrEnum):
     SCHEMA = "a class, property, ontology or label"
     CLASS = "not in the chosen classes"
     MALFORMED = "a relative or invalid IRI"
+    WITHDRAWN = "withdrawn or replaced by its source"
     NEIGHBOUR = "read only to describe the chosen entities"
     PILOT = "beyond the limit of a pilot run"
     SHARED = "the same IRI on both sides, which needs no link"
@@ -71,15 +73,16 @@ class Scope:
 
 def choose(source: Triples, target: Triples, settings: Settings) -> Scope:
     """Apply the settings. An entity that both sides describe is matched already, so it is no link end."""
-    ours, identities = (
-        _subjects(source, settings.source_class, target, settings.limit),
+    identities, kept = (
         _identities(source, target),
+        _without(settings.ignore, *[source, target][source is target :]),
     )
+    ours = _subjects(source, kept[0], settings.source_class, target, settings.limit)
     if source is target:
-        (source,) = _without(settings.ignore, source)
+        (source,) = kept
         alone = _selection(source, ours, _cited(source))
         return Scope(alone, alone, identities, _notes(alone))
-    theirs = _subjects(target, settings.target_class, source)
+    theirs = _subjects(target, kept[1], settings.target_class, source)
     iri, reason = pl.col("iri"), pl.col("reason")
     shared = ours.join(theirs, on="iri").filter(reason.is_null(), pl.col("reason_right").is_null())["iri"]
     marked = (
@@ -88,7 +91,7 @@ def choose(source: Triples, target: Triples, settings: Settings) -> Scope:
         .otherwise(reason)
         .alias("reason")
     )
-    source, target = _without(settings.ignore, source, target)
+    source, target = kept
     a = _selection(source, ours.with_columns(marked), _cited(target))
     b = _selection(target, theirs.with_columns(marked), _cited(source))
     return Scope(a, b, identities, _notes(a, Excluded.SHARED) + _notes(b))
@@ -112,7 +115,10 @@ def _selection(triples: Triples, subjects: pl.DataFrame, cited: pl.Series) -> Se
 
 def _notes(selection: Selection, *reasons: Excluded) -> tuple[str, ...]:
     """Mention the entities that a user would expect to be linked."""
-    left_out = {r: selection.excluded.filter(reason=r.value)["iri"] for r in (Excluded.MALFORMED, *reasons)}
+    left_out = {
+        r: selection.excluded.filter(reason=r.value)["iri"]
+        for r in (Excluded.MALFORMED, Excluded.WITHDRAWN, *reasons)
+    }
     return tuple(
         f"Left out of {selection.triples.origin.name} ({reason}): {len(iris):,}, such as {iris[0]!r}."
         for reason, iris in left_out.items()
@@ -154,11 +160,12 @@ def unknown_predicate(name: str, *sources: Triples) -> SettingsError:
 
 
 def _subjects(
-    triples: Triples, classes: Sequence[str], other: Triples, limit: int | None = None
+    triples: Triples, kept: Triples, classes: Sequence[str], other: Triples, limit: int | None = None
 ) -> pl.DataFrame:
     """The sorted IRIs that the source describes, each with the reason why it is no link end, if any.
 
     One list of classes may serve both sides, so a class that only the `other` side uses is no slip.
+    A withdrawal counts only if it is `kept`, and not ignored.
     """
     frame, name = triples.frame, triples.origin.name
     if frame.is_empty() and not triples.pooled:
@@ -184,8 +191,15 @@ def _subjects(
             "If its IRIs are relative, state their base with --source-base or --target-base."
         )
     tests = {Excluded.SCHEMA: schema, Excluded.CLASS: ~chosen, Excluded.MALFORMED: iris.is_in(malformed)}
-    if triples.chosen is not None:
-        tests[Excluded.NEIGHBOUR] = ~iris.is_in(triples.chosen.implode())
+    withdrawn = withdrawals(kept.frame)
+    tests[Excluded.WITHDRAWN] = iris.is_in(withdrawn["old"].implode())
+    if (tests[Excluded.WITHDRAWN] | ~chosen).all() and not triples.pooled:
+        raise SourceError(
+            f"{name} has nothing to link: it marks all of its entities as withdrawn or replaced."
+        )
+    if triples.chosen is not None:  # a search may find only the withdrawn record
+        found = withdrawn.filter(pl.col("old").is_in(triples.chosen.implode()), triples.pooled)["new"]
+        tests[Excluded.NEIGHBOUR] = ~iris.is_in(pl.concat([triples.chosen, found]).implode())
     if limit:
         tests[Excluded.PILOT] = (~pl.select(pl.any_horizontal(tests.values())).to_series()).cum_sum() > limit
     return pl.select(

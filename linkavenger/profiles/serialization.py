@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from linkavenger.profiles.profile import Records
-from linkavenger.profiles.roles import Role
+from linkavenger.values.roles import Role
 
 RECORD_LIMIT = 400  # tokens of one record: more slows a model, and seldom changes its answer
 VALUES = 8  # of one field

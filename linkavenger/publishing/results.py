@@ -30,7 +30,7 @@ def save(run: Run, folder: RunFolder) -> Linkset:
     for side, entities in zip(SIDES, run.linkset.entities, strict=True):
         profile, selection = getattr(run.profiles, side), getattr(run.scope, side)
         tables[f"{side}-entities"], tables[f"{side}-fields"] = entities, profile.fields
-        tables[f"{side}-values"] = profile.values.drop("text_id")
+        tables[f"{side}-values"] = profile.values.drop("text_id", "scheme")
         tables[f"{side}-excluded"], tables[f"{side}-statements"] = selection.excluded, selection.triples.frame
     with folder.replacing(run.origins) as staged:
         (staged / MODEL).write_text(run.model.text(), "utf-8")

@@ -24,7 +24,9 @@ class Inspection:
     sampled: bool
     classes: Mapping[str, int]
     fields: pl.DataFrame
-    """name, kind, filled (a share of the entities), distinctness."""
+    """name, kind, filled (a share of the entities), distinctness, role."""
+    set_aside: pl.DataFrame
+    """field, value, count, reason."""
     languages: Mapping[str, int]
     examples: Sequence[str]
     notes: Sequence[str]
@@ -43,7 +45,7 @@ def inspect(source: Source, settings: Settings) -> Inspection:
         from linkavenger.sources.endpoint import Endpoint
 
         classes = Endpoint(str(source), how, Fetching()).classes() or classes
-    fields = side.fields.select("name", "kind", pl.col("filled") / len(side), "distinctness").sort(
+    fields = side.fields.select("name", "kind", pl.col("filled") / len(side), "distinctness", "role").sort(
         -pl.col("filled"), "name"
     )
     shown = facts(side, range(0, len(side), -(-len(side) // SHOWN)))
@@ -52,12 +54,13 @@ def inspect(source: Source, settings: Settings) -> Inspection:
         settings.limit is not None,
         {shorten(iri, triples.origin.prefixes): size for iri, size in classes.items()},
         fields,
+        side.set_aside,
         _counts(frame.filter("literal")["language"].fill_null("untagged")),
         [
             f"{side.entities['iri'][k]}\n{serialize(known, RECORD_LIMIT, with_fields=True)}"
             for k, known in shown.items()
         ],
-        [*triples.origin.skipped[:3], *triples.origin.notes, *scope.notes],
+        [*triples.origin.skipped[:3], *triples.origin.notes, *scope.notes, *side.notes],
     )
 
 

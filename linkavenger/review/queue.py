@@ -35,7 +35,7 @@ def ranked(linkset: Linkset) -> pl.DataFrame:
         linkset.by_entity.join(cases, on="source_id", how="left")
         .with_columns(pl.col("wrong").fill_null(0))
         .with_columns(open=(pl.col("wrong") >= NEGLIGIBLE) & ~pl.col("unsure"))
-        .sort(-pl.col("wrong"), "source_id")
+        .sort(-pl.col("wrong").round_sig_figs(2), "source_id")
     )
 
 

@@ -18,6 +18,8 @@ from linkavenger.settings import Settings
 from linkavenger.sources import Origin
 from linkavenger.version import __version__
 
+LISTED = 1000  # distinct values that were set aside
+
 
 @dataclass(frozen=True)
 class Run:
@@ -58,6 +60,7 @@ class Run:
                     "skipped": o.skipped,
                     "statements": len(getattr(self.scope, side).triples.frame),
                     "entities": entities[side],
+                    "set_aside": getattr(self.profiles, side).set_aside.head(LISTED).to_dicts(),
                     "left_out": dict(
                         getattr(self.scope, side).excluded["reason"].value_counts().sort("reason").rows()
                     ),

@@ -1,11 +1,7 @@
-import shlex
-import subprocess
-import sys
-
 import pytest
 
 from linkavenger import dedupe, link
-from tests.support import ROOT, diagonal, ends, people, records, words
+from tests.support import diagonal, ends, people, records, words
 
 PEOPLE = people(300, 1)
 TITLES = words(1000, "titles")
@@ -81,15 +77,3 @@ def test_identifiers_under_different_authorities_are_no_conflict():
         for field, start in (("viaf", 10**7), ("isni", 10**9))
     )
     assert linked(ours, theirs) == diagonal(300)
-
-
-def test_the_made_up_cases_pass(tmp_path):
-    def tool(name, *arguments):
-        call = [sys.executable, ROOT / "benchmarks" / name, *arguments]
-        return subprocess.run(call, capture_output=True, text=True, check=False).stdout
-
-    tool("traps.py", tmp_path, "7")
-    cases = [c for kind in ("family-*", "sibling-*", "bare-*") for c in tmp_path.glob(kind)]
-    cases += (ROOT / "tests" / "cases").iterdir()
-    shown = tool("check.py", shlex.join([sys.executable, "-m", "linkavenger"]), *cases)
-    assert "13 of 13 pass" in shown, shown

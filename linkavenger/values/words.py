@@ -13,6 +13,15 @@ PARTS_LIMIT = 6  # a run of letters and digits with more parts is a hash, and it
 UNSPACED = r"[\p{Han}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+"
 VOWEL_POINTS = "[\u0591-\u05bd\u05c1\u05c2\u064b-\u0652\u0640]"  # optional in Hebrew and Arabic
 YEARS = r"^[12]\d{3}[-/][12]\d{3}$"  # a span of years is no code
+# "2nd", "2ème", "2º" and "XIXe" are the numbers themselves. A capital "2E" is a code.
+ORDINAL = (
+    r"\b([0-9]{1,3})(?:(?i:st|nd|rd|th|ste|te[rs]?|de|er|[èe]re|i?[èe]me)|e|re|\.?[ºª]|-[йяе])\b"
+    r"|\b([IVX]{2,}|[VX])(?:e|ème)\b|\b(I)(?:er|re)\b"
+)
+GENERATIONS = {
+    r"\bd\. ?[ÄäOæ]\.|\b[lL]['’][aA][iî]né\b": "sr",
+    r"\bd\. ?[Jy]\.": "jr",
+}  # der Ältere, de Oude, den yngre
 PART = r"[a-z]+|\d+(?:\.\d+)?"
 
 
@@ -28,6 +37,8 @@ class Words:
 
 def split_words(texts: pl.Series) -> Words:
     """Split texts. The costly work is done once for each distinct run of non-space characters."""
+    for abbreviated, word in GENERATIONS.items():
+        texts = texts.str.replace(abbreviated, word)
     runs = texts.str.head(TEXT_LIMIT).str.split(" ")
     spellings, run_ids = distinct(runs.explode())
     words = _words_of(spellings)
@@ -41,7 +52,8 @@ def _words_of(runs: pl.Series) -> pl.DataFrame:
     """`KX-TG820` gives kx, tg, 820 and kxtg820, so it meets `KX TG 820` and `kxtg820` alike."""
     text, word, parts = pl.col("text"), pl.col("word"), pl.col("parts")
     frame = (
-        runs.str.extract_all(r"[^\t\n\r]+")
+        runs.str.replace(ORDINAL, "$1$2$3")
+        .str.extract_all(r"[^\t\n\r]+")
         .to_frame("text")
         .with_row_index("run")
         .explode("text")
