@@ -11,6 +11,7 @@ OWL = "http://www.w3.org/2002/07/owl#"
 XSD = "http://www.w3.org/2001/XMLSchema#"
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 PROV = "http://www.w3.org/ns/prov#"
+OBO = "http://www.geneontology.org/formats/oboInOwl#"
 TYPE = RDF + "type"
 SAME_AS = OWL + "sameAs"
 EQUATING = [SAME_AS, SKOS + "exactMatch", "http://schema.org/sameAs", "https://schema.org/sameAs"]

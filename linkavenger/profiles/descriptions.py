@@ -7,6 +7,7 @@ import polars as pl
 
 from linkavenger.arrays import distinct
 from linkavenger.namespaces import RDF, TYPE, XSD, local_name
+from linkavenger.profiles.edges import related
 from linkavenger.profiles.names import endings, labels, naming_ranks, wordlike
 from linkavenger.profiles.scope import Selection
 from linkavenger.profiles.withdrawn import REPLACED_BY, REPLACES, withdrawals
@@ -33,7 +34,7 @@ class Descriptions:
     A path is predicate IRIs with spaces between, and `^` before one that is followed backwards.
     """
     edges: pl.DataFrame
-    """entity, neighbour."""
+    """entity, neighbour, relation: each edge from both of its ends."""
 
 
 def describe(selection: Selection) -> Descriptions:
@@ -151,14 +152,14 @@ def _walk(own: pl.DataFrame, steps: pl.DataFrame, size: int) -> tuple[pl.DataFra
     """Each node is reached by its shortest paths only, so a walk never turns back."""
     values = [own.filter(size > NODE).select(entity=NODE, path=PREDICATE, text=TEXT, iri="iri")]
     if steps.is_empty():
-        return values[0], steps.select(entity=NODE, neighbour=NEXT)
+        return values[0], related(steps.select(entity=NODE, neighbour=NEXT, path=PREDICATE))
     reached = steps.filter(size > NODE).select(entity=NODE, path=PREDICATE, node=NEXT, onward="onward")
     seen = reached.select(ENTITY, node=ENTITY).unique()
     edges = []
     longer = pl.concat_str(PATH, PREDICATE, separator=" ")
     for hop in range(1, HOPS):
         reached = reached.join(seen, on=["entity", "node"], how="anti")
-        edges.append(reached.filter(size > NODE).select(ENTITY, neighbour=NODE))
+        edges.append(reached.filter(size > NODE).select(ENTITY, PATH, neighbour=NODE))
         seen = pl.concat([seen, reached.select(ENTITY, NODE)])
         reached = reached.filter("onward", pl.len().over("entity", "path") <= REACHED).drop("onward")
         # A nameless reference back to the entity, and the class of a mere joint, say nothing.
@@ -169,7 +170,7 @@ def _walk(own: pl.DataFrame, steps: pl.DataFrame, size: int) -> tuple[pl.DataFra
             reached = (
                 reached.join(nearby, on="node").select(ENTITY, longer, node=NEXT, onward="onward").unique()
             )
-    return _without_echoes(pl.concat(values)), pl.concat(edges).unique().sort(pl.all())
+    return _without_echoes(pl.concat(values)), related(pl.concat(edges))
 
 
 def _without_echoes(values: pl.DataFrame) -> pl.DataFrame:

@@ -44,7 +44,7 @@ class Profile(Records):
     """One side's records, with a vector for each."""
 
     edges: pl.DataFrame
-    """entity, neighbour."""
+    """entity, neighbour, relation: each edge from both of its ends. See `edges` for hierarchies."""
     vectors: Matrix
     """Entities by words: TF-IDF, of length one."""
     alternatives: pl.DataFrame

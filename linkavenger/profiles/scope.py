@@ -8,30 +8,17 @@ from enum import StrEnum
 import polars as pl
 
 from linkavenger.errors import SettingsError, SourceError
-from linkavenger.namespaces import EQUATING, OWL, RDF, RDFS, SAME_AS, TYPE, expand, is_iri, shorten
-from linkavenger.profiles.withdrawn import withdrawals
+from linkavenger.namespaces import EQUATING, OWL, SAME_AS, TYPE, expand, is_iri, shorten
+from linkavenger.profiles.schema_terms import schema_terms
+from linkavenger.profiles.withdrawn import REPLACED_BY, REPLACES, withdrawals
 from linkavenger.settings import Settings
 from linkavenger.sources.neighbourhood import with_subclasses
 from linkavenger.sources.triples import BLANK, Origin, Triples
 
-SCHEMA_CLASSES = [
-    RDF + "Property",
-    *(RDFS + name for name in ("Class", "Datatype")),
-    *(OWL + name for name in ("Class", "Ontology", "Restriction", "DeprecatedClass")),
-    *(
-        f"{OWL}{kind}Property"
-        for kind in (
-            *("Object", "Datatype", "Annotation", "Ontology", "Deprecated"),
-            *("Functional", "InverseFunctional", "Symmetric", "Transitive"),
-        )
-    ),
-]
-SCHEMA_PREDICATES = [
-    *(RDFS + name for name in ("subClassOf", "subPropertyOf", "domain", "range")),
-    *(OWL + name for name in ("equivalentClass", "equivalentProperty", "disjointWith", "inverseOf")),
-]
 PLAINLY_VALID_IRI = r"^https?://[A-Za-z0-9.-]+/[A-Za-z0-9_./~:(),+-]*$"
+LOCAL_NAME = "[^/#:]+$"
 CLASSES_LISTED = 12
+LITTLE_ELSE = 4  # classes for each other entity, from which a source is an ontology whose classes are linked
 
 SUBJECT, PREDICATE, OBJECT = pl.col("subject"), pl.col("predicate"), pl.col("object")
 
@@ -172,12 +159,19 @@ def _subjects(
         raise SourceError(f"{name} is empty: it holds no RDF statements.")
     iris = frame["subject"].rle().struct["value"].unique(maintain_order=True).sort().alias("iri")
     iris = iris.filter(~iris.str.starts_with(BLANK))
-    schema = iris.is_in(_schema_terms(frame))
+    own_classes, other_terms = schema_terms(frame)
+    members = {name: _members(triples, name) for name in classes}
+    if not (classes or triples.pooled or other.pooled):
+        data = iris.filter(~iris.is_in(pl.concat([own_classes, other_terms]).implode()))
+        undescribed = _only_objects(kept.frame, data)
+        iris = pl.concat([iris, undescribed]).unique().sort() if len(undescribed) else iris
+    schema, is_class = iris.is_in(other_terms.implode()), iris.is_in(own_classes.implode())
+    if not classes and is_class.sum() < LITTLE_ELSE * (~schema & ~is_class).sum():
+        schema |= is_class
     if schema.all() and not triples.pooled:
-        raise SourceError(f"{name} has nothing to link: it describes only blank nodes and schema terms.")
+        raise SourceError(f"{name} has nothing to link: it describes only blank nodes and properties.")
     chosen = ~schema
     if classes:
-        members = {name: _members(triples, name) for name in classes}
         chosen &= iris.is_in(pl.concat(members.values()).implode())
         for wanted, found in () if triples.pooled else members.items():
             if not chosen.any() or (found.is_empty() and _members(other, wanted).is_empty()):
@@ -207,12 +201,15 @@ def _subjects(
     )
 
 
-def _schema_terms(frame: pl.DataFrame) -> list[str]:
-    typed, axioms = frame.filter(PREDICATE == TYPE), frame.filter(PREDICATE.is_in(SCHEMA_PREDICATES))
-    declared = typed.filter(OBJECT.is_in(SCHEMA_CLASSES))["subject"]
-    labels = frame.filter(PREDICATE == "http://www.w3.org/2008/05/skos-xl#literalForm")["subject"]
-    terms = [declared, labels, typed["object"], axioms["subject"], axioms["object"], frame["predicate"]]
-    return pl.concat([column.unique() for column in terms]).to_list()
+def _only_objects(frame: pl.DataFrame, subjects: pl.Series) -> pl.Series:
+    """What the source refers to in its own namespaces, and does not describe."""
+    telling = ~pl.col("literal") & ~PREDICATE.is_in([TYPE, *EQUATING, *REPLACED_BY, REPLACES])
+    objects = frame.filter(telling)["object"].unique().alias("iri")
+    if objects.is_empty():
+        return objects
+    own = subjects.str.replace(LOCAL_NAME, "").unique().implode()
+    objects = objects.filter(~objects.is_in(subjects.implode()) & objects.str.contains(LOCAL_NAME))
+    return objects.filter(objects.str.replace(LOCAL_NAME, "").is_in(own))
 
 
 def _members(triples: Triples, name: str) -> pl.Series:

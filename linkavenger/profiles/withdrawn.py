@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from linkavenger.namespaces import OWL, TYPE
+from linkavenger.namespaces import OBO, OWL, TYPE
 
 DCT, MADS = "http://purl.org/dc/terms/", "http://www.loc.gov/mads/rdf/v1#"
 REPLACED_BY = [
@@ -16,7 +16,7 @@ REPLACES = DCT + "replaces"
 CLASSES = [
     MADS + "DeprecatedAuthority",
     "http://vocab.getty.edu/ontology#ObsoleteSubject",
-    "http://www.geneontology.org/formats/oboInOwl#ObsoleteClass",
+    OBO + "ObsoleteClass",
     OWL + "DeprecatedClass",
 ]
 STATUS = [

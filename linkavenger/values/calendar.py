@@ -73,6 +73,8 @@ def read_date(text: str) -> list[Reading]:
     >>> [(r.low // YEAR, r.high // YEAR) for text in ("um 1900", "384-322 BC") for r in read_date(text)]
     [(1897, 1903), (-384, -322)]
     """
+    if re.fullmatch(r"[0-9]+(?:[./][0-9]+){2}|[0-9]{8}", text):  # the usual form needs none of the below
+        return _single(text, is_century=False)
     text = re.sub(TIME, "", anyascii(text.replace("©", "")).lower().strip())
     text = re.sub(r"(?<=\d)(?=[a-tvwyz]{2})|(?<=\bca)(?=\d)|(?<=[a-z]{2})(?=\d)", " ", text)
     text = re.sub(r"(?<=0) er\b", "er", text)
@@ -122,7 +124,7 @@ def _single(text: str, is_century: bool) -> list[Reading]:
             numbers.append(token.replace("u", "x"))
         elif roman and (is_century or (roman <= 12 and numbers)):
             numbers, month = ([*numbers, str(roman)], 0) if is_century else (numbers, roman)
-        elif token not in FILLERS.split():
+        elif token not in _fillers():
             if token not in _words() or (month and _words()[token]):
                 return []
             month = month or _words()[token]
@@ -174,6 +176,11 @@ def _span(sign: int, year: str, *parts: str) -> tuple[int, int] | None:
     ):
         return None
     return day_of(first, month or 1, day or 1), day_of(last, month or 12, day or MONTH)
+
+
+@cache
+def _fillers() -> set[str]:
+    return set(FILLERS.split())
 
 
 @cache

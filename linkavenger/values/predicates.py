@@ -58,7 +58,7 @@ def gives_name(path: str, words: str) -> bool:
 
 def gives_any_name(path: str, words: str) -> bool:
     """The same, or another name for it."""
-    other = rf"(?:{OTHER_NAME}{ADDITION}|alternative|alias(?:es)?)(?:/literal form)?"
+    other = rf"(?:{OTHER_NAME}{ADDITION}|alternative|alias(?:es)?|(?:exact |related )?synonyms?|iao 0000118)(?:/literal form)?"
     return gives_name(path, words) or bool(re.fullmatch(other, phrase(words)))
 
 
