@@ -1,0 +1,1 @@
+"""Propose broader and narrower pairs, for the entities that have no match."""
