@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from linkavenger.pipeline import dedupe, link
     from linkavenger.publishing.publication import Publication, publish
     from linkavenger.resolution.linkset import Link, Linkset
+    from linkavenger.resolution.relations import Relation
     from linkavenger.review.imports import import_verdicts
     from linkavenger.settings import Settings
     from linkavenger.training.finetuning import finetune, select_examples
@@ -32,6 +33,7 @@ __all__ = [
     "ModelError",
     "Publication",
     "PublishError",
+    "Relation",
     "RunFolderError",
     "Settings",
     "SettingsError",
@@ -55,6 +57,7 @@ _HOMES = {
     "dedupe": "pipeline",
     "Link": "resolution.linkset",
     "Linkset": "resolution.linkset",
+    "Relation": "resolution.relations",
     "Settings": "settings",
     "import_verdicts": "review.imports",
     "finetune": "training.finetuning",

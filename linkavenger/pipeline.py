@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import nullcontext
+from dataclasses import replace
 from datetime import UTC, datetime
 from os import PathLike
 from pathlib import Path
@@ -21,9 +22,13 @@ from linkavenger.profiles.profile import Profiles, build_profiles
 from linkavenger.profiles.scope import choose
 from linkavenger.progress import Steps, Watcher, unwatched
 from linkavenger.publishing.results import save
+from linkavenger.relations.proposals import propose
 from linkavenger.resolution.linkset import Linkset
+from linkavenger.resolution.relations import NO_RELATION_VERDICTS, Proposals
 from linkavenger.resolution.resolve import resolve
+from linkavenger.resolution.verdicts import in_force
 from linkavenger.runs.folder import RunFolder
+from linkavenger.runs.log import VerdictLog
 from linkavenger.runs.run import Run
 from linkavenger.scoring import score
 from linkavenger.settings import Settings
@@ -66,10 +71,13 @@ def dedupe(
     if (
         settings.target_class
         or settings.lookup
+        or settings.relations
         or settings.cardinality not in ("auto", "n:m")
         or settings.voting != "evidence"
     ):
-        raise SettingsError("Deduplication takes no target_class, lookup, cardinality or voting strategy.")
+        raise SettingsError(
+            "Deduplication takes no target_class, lookup, relations, cardinality or voting strategy."
+        )
     return _run({"source": source}, settings, output, Steps(progress))
 
 
@@ -96,6 +104,9 @@ def _run(
     notes += models.notes(result) if models else []
     hosts = models.hosts if models else ()
     linkset = resolve(profiles, result, settings, inputs.verdicts, inputs.unsearched, hosts, notes)
+    if settings.relations:
+        with step("relating"):
+            linkset = _with_relations(linkset, profiles, settings, folder)
     if not folder:
         return linkset
     times = started, datetime.now(UTC), step.seconds
@@ -114,6 +125,16 @@ def _run(
             ),
             folder,
         )
+
+
+def _with_relations(
+    linkset: Linkset, profiles: Profiles, settings: Settings, folder: RunFolder | None
+) -> Linkset:
+    said = in_force(VerdictLog(folder.path, on_relations=True).read()[0]) if folder else NO_RELATION_VERDICTS
+    proposals = Proposals(
+        propose(profiles, linkset.table), linkset.oriented(said), settings.min_relation_probability
+    )
+    return replace(linkset, proposals=proposals)
 
 
 def _models(settings: Settings, cache: Cache, step: Steps) -> Models | None:

@@ -91,6 +91,8 @@ class Settings(Choices):
     cardinality: Literal["auto", "1:1", "1:n", "n:1", "n:m"] = "auto"
     min_probability: float = Field(default=0.85, ge=0, lt=1)
     precision: float = Field(default=0.9, gt=0, lt=1)
+    relations: bool = False
+    min_relation_probability: float = Field(default=0.5, ge=0.1, le=1)
 
     model: Location | None = None
     align: Names = ()

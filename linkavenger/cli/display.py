@@ -93,20 +93,27 @@ def outcomes(linkset: Linkset) -> list[str]:
             f"Verdicts give {linkset.overlinked:,} entities more links than {linkset.cardinality} allows. "
             "Reject some, or publish with another --cardinality."
         )
-    return lines + [f"Audited precision: {linkset.audit}."] * bool(linkset.audit)
+    lines += [f"Audited precision: {linkset.audit}."] * bool(linkset.audit)
+    if linkset.proposals:
+        lines.append("Relations:")
+        lines += [f"  {count:>{width},} {kind}" for kind, count in linkset.relation_counts.items()]
+    return lines
 
 
 def files(folder: Path) -> list[str]:
     """Where the results are."""
-    worksheet = _record(folder)["worksheet"]
-    names = {
-        "Links": "links.nt",
-        "Provenance": "provenance.ttl",
-        "Report": "report.html",
-        "To review": worksheet["file"],
-    }
-    return [f"{what:<12}{folder / name}" for what, name in names.items()] + [
+    record = _record(folder)
+    worksheets = [record[key] for key in ("worksheet", "relations_worksheet") if key in record]
+    names = [
+        ("Links", "links.nt"),
+        ("Relations", record.get("relations") and "relations.nt"),
+        ("Provenance", "provenance.ttl"),
+        ("Report", "report.html"),
+        *(("To review", worksheet["file"]) for worksheet in worksheets),
+    ]
+    return [f"{what:<12}{folder / name}" for what, name in names if name] + [
         f"Your edits are kept. To apply them: linkavenger review {folder} --import {folder / name}"
+        for worksheet in worksheets
         for name in worksheet["sha256"]
         if name != worksheet["file"]
     ]

@@ -23,19 +23,32 @@ if TYPE_CHECKING:
     type=click.Choice(["paper"]),
     help="The AvengER paper's sample, blocking curves and voter habits.",
 )
+@click.option(
+    "--relations", is_flag=True, help="Score the broader and narrower matches instead of the links."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the measures as JSON.")
-def evaluate(run: Path, reference: Path, unmatched: Path | None, protocol: str | None, as_json: bool) -> None:
+def evaluate(
+    run: Path, reference: Path, unmatched: Path | None, protocol: str | None, relations: bool, as_json: bool
+) -> None:
     """Score RUN against the true links in REFERENCE.
 
     RUN is a run folder or a file of links. A file of links is RDF, the Alignment format, or CSV
     with two columns of IRIs.
 
     The strict measures count every link outside the reference as wrong. The judged ones leave out
-    a link if the reference knows neither of its ends.
+    a link if the reference knows neither of its ends, and a relation if it does not know the source.
     """
     from linkavenger.evaluation import measures, paper
+    from linkavenger.evaluation.relations import evaluate_relations
 
-    if protocol:
+    if protocol and relations:
+        raise click.UsageError("The paper's protocol measures links, so it takes no --relations.")
+    if relations:
+        related = evaluate_relations(run, reference, unmatched)
+        heading = f"{related.relations:,} relations against {related.reference:,} in the reference"
+        lines = [heading, *_table(strict=related.strict, judged=related.judged)]
+        click.echo(json.dumps(asdict(related)) if as_json else "\n".join(lines))
+    elif protocol:
         sampled = paper.evaluate_as_paper(run, reference)
         click.echo(json.dumps(asdict(sampled)) if as_json else _paper(sampled))
     else:

@@ -38,7 +38,7 @@ def link(source: str, target: str, **flags: Any) -> None:
 @click.command(cls=GroupedCommand)
 @click.argument("source")
 @output_option
-@setting_options("--(?!target|lookup|cardinality|preset|voting|theta|permutations)")
+@setting_options("--(?!target|relations|min-relation|lookup|cardinality|preset|voting|theta|permutations)")
 def dedupe(source: str, **flags: Any) -> None:
     """Link the duplicates within SOURCE.
 

@@ -22,6 +22,8 @@ GROUPS = {
         "--cardinality KIND": "auto (default), 1:1, 1:n, n:1 or n:m. 1:n allows several targets a source.",
         "--min-probability P": "The probability that every link must have. Default 0.85.",
         "--precision SHARE": "The share of links that should be right. Default 0.9.",
+        "--relations": "Also propose broader and narrower matches, for entities that have no link.",
+        "--min-relation-probability P": "The probability that every relation must have. Default 0.5.",
         "--lookup SERVICE": "Search a big target by name: a reconciliation URL, a query file or wikidata.",
         "--embedder MODEL": "Also search by meaning. A sentence-transformers model's hub name or folder.",
     },

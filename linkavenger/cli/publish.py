@@ -26,7 +26,15 @@ VERDICTS = {True: "yes", False: "no", None: "cannot tell"}
 @click.option("--source-dataset", metavar="IRI", help="The IRI of the source data set.")
 @click.option("--target-dataset", metavar="IRI", help="The IRI of the target data set.")
 @click.option(
-    "--predicate", metavar="IRI", help="owl:sameAs (default), skos:exactMatch, skos:closeMatch or any IRI."
+    "--predicate",
+    metavar="IRI",
+    help="For every link. By default skos:exactMatch between concepts, "
+    "owl:equivalentClass between classes, and owl:sameAs between other things.",
+)
+@click.option(
+    "--relations/--no-relations",
+    default=True,
+    help="Whether to publish the run's relations too, if it has any.",
 )
 @click.option(
     "--cardinality", metavar="KIND", help="1:1, 1:n, n:1 or n:m. Needed if the run inferred other than 1:1."
@@ -46,6 +54,8 @@ def publish(run: Path, output: Path, **flags: Any) -> None:
 
     A violation publishes nothing. The validation report stays in RUN/validation.
     """
+    from linkavenger.namespaces import shorten
+
     try:
         done = linkavenger.publish(
             run, output, **{name: value for name, value in flags.items() if value is not None}
@@ -54,7 +64,10 @@ def publish(run: Path, output: Path, **flags: Any) -> None:
         _show(error.summary)
         raise
     _show(done.validation)
-    click.echo(f"Published in {output}: {done.links:,} links.")
+    relations = f" and {done.relations:,} relations" * bool(done.relations)
+    click.echo(f"Published in {output}: {done.links:,} links{relations}.")
+    for predicate, count in done.predicates.items():
+        click.echo(f"  {count:>7,} {shorten(predicate, {})}")
     if done.audit:
         click.echo(f"Recorded the audited precision: {done.audit}.")
     if done.held_back:

@@ -15,7 +15,11 @@ from linkavenger.cli.options import PATH
 @click.command()
 @click.argument("run", type=PATH)
 @click.option(
-    "--import", "file", type=PATH, metavar="FILE", help="A filled-in review.csv, or a verdicts.jsonl."
+    "--import",
+    "file",
+    type=PATH,
+    metavar="FILE",
+    help="A filled-in review.csv or relations.csv, or a verdicts.jsonl.",
 )
 @click.option("--audit", is_flag=True, help="Measure the precision on a random sample of the links.")
 @click.option("--reviewer", metavar="NAME", help="Who decides. Default your user name.")

@@ -10,13 +10,20 @@ from lxml import etree
 from xopen import xopen
 
 from linkavenger.errors import SourceError
-from linkavenger.namespaces import OWL, RDF, SAME_AS, SKOS
-from linkavenger.resolution.verdicts import SIDES
+from linkavenger.namespaces import OWL, RDF, SAME_AS, SKOS, local_name
+from linkavenger.relations.proposals import Kind
 from linkavenger.runs.tables import read_table
 from linkavenger.sources.dump import extension, read_dump, reading
 
 Pair = tuple[str, str]
-LINKING = [SAME_AS, SKOS + "exactMatch", SKOS + "closeMatch"]
+Mapping = tuple[str, str, str]
+"""Subject, predicate and object."""
+LINKING = [SAME_AS, SKOS + "exactMatch", SKOS + "closeMatch", OWL + "equivalentClass"]
+RELATING = [Kind.BROAD.iri, Kind.NARROW.iri]
+RELATED, DIFFERENT = SKOS + "relatedMatch", OWL + "differentFrom"
+VERDICTS = {"accept": SAME_AS, "reject": DIFFERENT}
+CELLS = {"=": SAME_AS, "<": Kind.BROAD.iri, ">": Kind.NARROW.iri}
+UNEQUAL = {local_name(iri): iri for iri in (*RELATING, RELATED, DIFFERENT)}
 IRI = re.compile(r"<?([A-Za-z][\w+.-]*:[^\s<>]+)>?")
 
 
@@ -36,28 +43,39 @@ def undirected(pairs: pl.DataFrame | list[Pair]) -> frozenset[Pair]:
 
 def read_links(path: Path) -> Judgements:
     """Read the links in a file. An empty file has none."""
+    mappings = read_mappings(path)
+    same, different = (
+        undirected([(a, b) for a, predicate, b in mappings if predicate in wanted])
+        for wanted in (LINKING, [DIFFERENT])
+    )
+    if mappings and not (same or different) and any(predicate in RELATING for _, predicate, _ in mappings):
+        raise SourceError(f"{path} holds no links, only relations. To score those, use evaluate --relations.")
+    return Judgements(same, different)
+
+
+def read_mappings(path: Path) -> list[Mapping]:
+    """What a file says of pairs: that they are the same, different, broader, narrower or related."""
     with reading(path):
         if not path.stat().st_size:
-            return Judgements(frozenset())
+            return []
         if path.suffix.lower() in (".csv", ".tsv") and (typed := read_table(path)) is not None:
-            return Judgements(
-                *(undirected(typed.filter(verdict=v).select(SIDES)) for v in ("accept", "reject"))
-            )
+            return [
+                (a, Kind(relation).iri if relation else VERDICTS[verdict], b)
+                for _, a, b, verdict, relation in typed.rows()
+                if verdict == "accept" or (verdict == "reject" and not relation)
+            ]
         if extension(path) in (".csv", ".tsv"):
             try:
-                return Judgements(undirected(_table(path)))
+                return _table(path)
             except csv.Error as error:
                 raise SourceError(f"{path} is not valid CSV: {error}") from error
         if extension(path) in (".rdf", ".xml", ".owl") and (cells := _alignment(path)):
-            return Judgements(undirected(cells))
-    statements = read_dump(path).frame.filter(~pl.col("literal"))
-    same, different = (
-        undirected(statements.filter(pl.col("predicate").is_in(predicates)).select("subject", "object"))
-        for predicates in (LINKING, [OWL + "differentFrom"])
-    )
-    if not (same or different):
+            return cells
+    known = pl.col("predicate").is_in([*LINKING, *RELATING, RELATED, DIFFERENT])
+    statements = read_dump(path).frame.filter(~pl.col("literal"), known)
+    if statements.is_empty():
         raise SourceError(f"{path} holds no links: it has no owl:sameAs or SKOS matches.")
-    return Judgements(same, different)
+    return list(statements.select("subject", "predicate", "object").iter_rows())
 
 
 def read_reference(path: Path) -> Judgements:
@@ -74,7 +92,7 @@ def read_iris(path: Path) -> frozenset[str]:
         return frozenset(word.strip("<>") for word in path.read_text(encoding="utf-8-sig").split())
 
 
-def _alignment(path: Path) -> list[Pair]:
+def _alignment(path: Path) -> list[Mapping]:
     """Read as plain XML: real files vary in namespace, and many are not quite RDF."""
     try:
         with xopen(path, "rb", threads=0) as data:
@@ -88,13 +106,13 @@ def _alignment(path: Path) -> list[Pair]:
             raise SourceError(
                 f"{path} has a Cell without two rdf:resource entities, at line {cell.sourceline}."
             )
-        if (cell.findtext("{*}relation") or "=").strip() == "=":
-            pairs.append((ends[0], ends[1]))
+        if predicate := CELLS.get((cell.findtext("{*}relation") or "=").strip()):
+            pairs.append((ends[0], predicate, ends[1]))
     return pairs
 
 
-def _sssom(path: Path, lines: list[str]) -> list[Pair]:
-    """The identities and exact or close matches of a mapping set with its header embedded."""
+def _sssom(path: Path, lines: list[str]) -> list[Mapping]:
+    """A mapping set with its header embedded."""
     header = "".join(line for line in lines if line.startswith("#"))
     prefixes = dict(re.findall(r"""(?m)^# +([\w.-]+): +["']?([^\s"]+?)["']?\s*$""", header))
 
@@ -106,22 +124,26 @@ def _sssom(path: Path, lines: list[str]) -> list[Pair]:
 
     rows = csv.DictReader((line for line in lines if not line.startswith("#")), delimiter="\t")
     return [
-        (iri(row["subject_id"]), iri(row.get("object_id")))
+        (iri(row["subject_id"]), _predicate(row.get("predicate_id") or ""), iri(row.get("object_id")))
         for row in rows
         if not row.get("predicate_modifier")
-        and not re.search("(broad|narrow|related)Match|differentFrom", row.get("predicate_id") or "")
     ]
 
 
-def _table(path: Path) -> list[Pair]:
-    """The first two cells of each row. Rows above the first pair of IRIs are headings."""
+def _predicate(cell: str) -> str:
+    """A table's row is a link unless it names another kind of match."""
+    return UNEQUAL.get(local_name(cell), SAME_AS)
+
+
+def _table(path: Path) -> list[Mapping]:
+    """The first two cells of each row, and any predicate in its last. Rows before those are headings."""
     with xopen(path, "rt", threads=0, encoding="utf-8-sig", newline="") as file:
         lines = file.readlines()
     if any(line.startswith("subject_id\t") or "\tsubject_id\t" in line for line in lines):
         return _sssom(path, lines)
     # An IRI may hold a comma or a semicolon, so the separator is the one that a second IRI follows.
     between = re.search(r"""([\t;,])[ "<]*[A-Za-z][\w+.-]*:[^\s"]""", "".join(lines[-50:]))
-    pairs: list[Pair] = []
+    pairs: list[Mapping] = []
     rows = csv.reader(lines, delimiter=between[1] if between else ",", skipinitialspace=True)
     for row in rows:
         if not pairs and all(re.fullmatch(r"[a-z]+:[A-Za-z]+", cell) for cell in row):
@@ -129,7 +151,7 @@ def _table(path: Path) -> list[Pair]:
         cells = [cell.strip() for cell in row if cell.strip()]
         ends = [found[1] for cell in cells[:2] if (found := IRI.fullmatch(cell))]
         if len(ends) == 2:
-            pairs.append((ends[0], ends[1]))
+            pairs.append((ends[0], _predicate(cells[-1] if len(cells) > 2 else ""), ends[1]))
         elif cells and (pairs or ends):
             raise SourceError(f"Line {rows.line_num} of {path} does not start with two IRIs: {cells[:2]}")
     return pairs

@@ -28,7 +28,8 @@ class PublishOptions:
     creator: str | None = None
     source_dataset: str | None = None
     target_dataset: str | None = None
-    predicate: str = "owl:sameAs"
+    predicate: str | None = None
+    relations: bool = True
     cardinality: str | None = None
     shapes: Sequence[str | PathLike[str]] | str | PathLike[str] = ()
     drop_invalid: bool = False
@@ -44,7 +45,8 @@ class PublishOptions:
                 raise SettingsError(f"{name} may hold no user name or password. See LINKAVENGER_UPLOAD_USER.")
             if value is not None and not (is_iri(value) and re.match("https?://|urn:", value)):
                 raise SettingsError(f"{name} must be a whole http, https or urn IRI, not {value!r}.")
-        if self.predicate_iri.startswith((OWL, SKOS, RDFS)) and local_name(self.predicate_iri) not in LINKING:
+        iri = self.predicate_iri
+        if iri and iri.startswith((OWL, SKOS, RDFS)) and local_name(iri) not in LINKING:
             raise SettingsError(f"The predicate {self.predicate} is not one of {', '.join(LINKING)}.")
         if self.base and not re.fullmatch("https?://[^#?]*", self.base):
             raise SettingsError("base must be the web address of a folder, with no query or fragment.")
@@ -54,7 +56,10 @@ class PublishOptions:
             raise SettingsError("An upload needs the graph to load into: give --graph IRI.")
 
     @property
-    def predicate_iri(self) -> str:
+    def predicate_iri(self) -> str | None:
+        """None leaves it to what each link's ends are."""
+        if self.predicate is None:
+            return None
         return min(expand(self.predicate, {}), key=lambda iri: (iri == self.predicate, iri))
 
     def address(self, file: str) -> str | None:

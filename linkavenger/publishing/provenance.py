@@ -9,10 +9,9 @@ from typing import Any
 import polars as pl
 
 from linkavenger.ensemble.consultation import DECIDERS
-from linkavenger.namespaces import OWL, PROV, RDF, RDFS, SAME_AS, XSD
+from linkavenger.namespaces import OWL, PROV, RDF, RDFS, XSD
 from linkavenger.publishing.terms import VOCABULARY, literal, node
 from linkavenger.resolution.decisions import KNOWN, REVIEWER
-from linkavenger.resolution.verdicts import VIA, Via, latest
 
 AGENTS = dict(
     zip(DECIDERS, ("run:model", "run:model, run:ensemble", "run:ensemble", "run:judge"), strict=True)
@@ -29,7 +28,7 @@ PRIVATE = (
     "cluster",
 )  # settings that may tell of private servers or data
 LINK = """
-run:link-{} a lav:Link, rdf:Statement, prov:Entity ;
+run:link-{} a {}, rdf:Statement, prov:Entity ;
   rdf:subject {} ; rdf:predicate {} ; rdf:object {} ;
   lav:probability {} ; prov:wasAttributedTo {} ; prov:wasGeneratedBy run:activity{} ."""
 
@@ -40,7 +39,6 @@ class Provenance:
 
     record: Mapping[str, Any]
     namespace: str
-    predicate: str = SAME_AS
 
     def of_run(self) -> str:
         """The prefixes, the run, its inputs, its agents and its aligned fields."""
@@ -76,7 +74,8 @@ run:activity a lav:Run, prov:Activity ;
             for key, name in agents.items()
             if name
         )
-        if any(record["verdicts"].values()):
+        on_relations = (record.get("relations") or {}).get("verdicts", {})
+        if any(record["verdicts"].values()) or any(on_relations.values()):
             text += 'run:reviewers a prov:Agent ; rdfs:label "the reviewers" .\n'
         if record["settings"]["known"]:
             text += 'run:known a prov:Agent ; rdfs:label "the makers of the known links" .\n'
@@ -102,18 +101,24 @@ run:fields-{k} a lav:AlignedFields ; rdfs:label {literal(fields["name"])} ;
         return text
 
     def of_links(self, links: pl.DataFrame) -> pl.Series:
-        """Each link, by its `number`, as a reified statement, which every RDF tool can load."""
+        """Each link or relation, by its `number`, as a reified statement, which every RDF tool can load."""
         nodes = {
             f["name"]: f" ;\n  lav:agreedOn run:fields-{k}" for k, f in enumerate(self.record["aligned"], 1)
         }
         agreed = pl.col("agreed").list.eval(pl.element().replace(nodes)).list.join("")
-        ends = node(pl.col("source")), pl.lit(f"<{self.predicate}>"), node(pl.col("target"))
+        evidence = pl.when(pl.col("evidence") != "").then(pl.format(' ;\n  lav:evidence "{}"', "evidence"))
+        kind = pl.when("is_relation").then(pl.lit("lav:Relation")).otherwise(pl.lit("lav:Link"))
+        ends = node(pl.col("source")), pl.format("<{}>", "predicate"), node(pl.col("target"))
         probability, agent = (
             pl.col("probability").cast(pl.Decimal(8, 4), strict=False),
             pl.col("decided_by").replace(AGENTS),
         )
         return (
-            links.select(pl.format(LINK, "number", *ends, probability, agent, agreed))
+            links.select(
+                pl.format(
+                    LINK, "number", kind, *ends, probability, agent, pl.coalesce(agreed, evidence, pl.lit(""))
+                )
+            )
             .to_series()
             .drop_nulls()
         )
@@ -144,8 +149,7 @@ run:vote-{k} a {kind}, prov:Entity ; prov:wasAttributedTo {agent} ; prov:wasGene
         return "".join(parts)
 
     def of_verdicts(self, verdicts: pl.DataFrame, named: bool) -> str:
-        """The last verdict on each pair, with its time, and with its reviewer's name or only a number."""
-        verdicts = latest(verdicts).filter(VIA != Via.KNOWN)
+        """Each of the `last_verdicts`, with its time, and with its reviewer's name or only a number."""
         reviewers = {
             name: f"run:reviewer-{k}"
             for k, name in enumerate(verdicts["reviewer"].unique(maintain_order=True), 1)
@@ -161,6 +165,7 @@ run:verdict-{k} a lav:Verdict, prov:Entity ; lav:about <{row["source"]}> ; lav:c
   lav:decision "{row["verdict"]}" ; prov:wasAttributedTo {reviewers[row["reviewer"]]} ;
   prov:generatedAtTime {literal(row["time"])}^^xsd:dateTime .
 """
+            + (f"run:verdict-{k} lav:relation <{row['predicate']}> .\n" if row["predicate"] else "")
             for k, row in enumerate(verdicts.iter_rows(named=True), 1)
         ]
         return "".join(parts)

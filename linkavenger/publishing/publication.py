@@ -15,7 +15,9 @@ from linkavenger.publishing import formats, site
 from linkavenger.publishing.gate.check import Findings, Gate
 from linkavenger.publishing.gate.report import summary, write_report
 from linkavenger.publishing.gate.shapes import Shapes
+from linkavenger.publishing.mappings import IS_RELATION, last_verdicts, mappings_of
 from linkavenger.publishing.options import PublishOptions
+from linkavenger.publishing.predicates import suited
 from linkavenger.publishing.provenance import Provenance
 from linkavenger.publishing.results import current
 from linkavenger.publishing.terms import vocabulary_file
@@ -43,6 +45,10 @@ class Publication:
     """The LOD Cloud's criteria. None where a linkset cannot tell."""
     audit: Audit | None
     """The measured precision, if it describes the published links."""
+    relations: int
+    """The broader and narrower matches, which `links` does not count."""
+    predicates: Mapping[str, int]
+    """How many statements have each predicate, by its IRI."""
 
 
 def publish(run: str | PathLike[str], output: str | PathLike[str], **options: Any) -> Publication:
@@ -55,21 +61,26 @@ def publish(run: str | PathLike[str], output: str | PathLike[str], **options: An
     site.check_replaceable(output)
     files = [chosen.shapes] if isinstance(chosen.shapes, str | PathLike) else chosen.shapes
     users = [Shapes.read(Path(file)) for file in files]
-    tables = [f"{side}-{table}" for side in SIDES for table in ("entities", *["statements"] * bool(users))]
+    parts = "entities", *["statements"] * bool(users or not chosen.predicate)
+    tables = [f"{side}-{part}" for side in SIDES for part in parts]
     stored = current(run, "identities", *tables)
     check_imported(run, stored)
-    links, cardinality = _links(stored, run), _cardinality(stored, chosen)
+    links, cardinality = _links(stored, run, chosen), _cardinality(stored, chosen)
     before = site.published_links(Path(chosen.since)) if chosen.since else None
-    provenance = Provenance(stored.record, chosen.namespace("provenance.ttl", links), chosen.predicate_iri)
+    provenance = Provenance(stored.record, chosen.namespace("provenance.ttl", links))
     store = GraphStore(chosen.to, chosen.graph) if chosen.to and chosen.graph else None
     if store:
         store.check_replaceable([provenance.namespace, chosen.namespace("void.ttl", links)])
     sound, findings = _through(
         Gate(stored.tables, provenance, cardinality, users), links, chosen.drop_invalid, run / VALIDATION
     )
-    if len(sound) < len(links):  # the audit was of other links
+    linked = sound.filter(~IS_RELATION)
+    if len(linked) < len(links.filter(~IS_RELATION)):  # the audit was of other links
         provenance = replace(provenance, record=stored.record | {"audit": None})
-    verdicts = stored.linkset.verdicts.join(sound, on=SIDES, how="semi", maintain_order="left")
+    stated = sound.select(*SIDES, predicate=pl.when(IS_RELATION).then("predicate"))
+    verdicts = last_verdicts(stored.linkset).join(
+        stated, on=stated.columns, how="semi", nulls_equal=True, maintain_order="left"
+    )
     with site.replacing(output) as staged:
         lines = _write(staged, sound, verdicts, provenance, cardinality, chosen)
         changes = None if before is None else site.write_changes(staged, before, lines, chosen.graph)
@@ -77,24 +88,32 @@ def publish(run: str | PathLike[str], output: str | PathLike[str], **options: An
             store.replace([staged / name for name in ("links.ttl", "provenance.ttl", "void.ttl")])
     criteria = lod_criteria(sound, stored.record["inputs"], chosen)
     return Publication(
-        len(sound),
+        len(linked),
         len(links) - len(sound),
         summary(findings),
         changes,
         criteria,
         stored.linkset.audit if provenance.record["audit"] else None,
+        len(sound) - len(linked),
+        dict(sound["predicate"].value_counts().sort("predicate").rows()),
     )
 
 
-def _links(stored: StoredRun, run: Path) -> pl.DataFrame:
-    """The accepted links, with true labels only: a stand-in label is some field's value."""
+def _links(stored: StoredRun, run: Path, chosen: PublishOptions) -> pl.DataFrame:
+    """The links and relations, with true labels only: a stand-in label is some field's value."""
     if stored.record["pilot"]:
         raise PublishError(f"The run in {run} is a pilot, made with --limit. Link the whole source first.")
     if stored.record["counts"]["error"]:
         raise PublishError(f"The run in {run} is unfinished, since some calls failed. Run the linking again.")
-    links = stored.linkset.to_polars().drop("source_label", "target_label").with_row_index("number", 1)
+    links = (
+        mappings_of(stored.linkset)
+        .drop("source_label", "target_label")
+        .filter(~IS_RELATION | chosen.relations)
+    )
     if links.is_empty():
         raise PublishError(f"The run in {run} has no links to publish.")
+    equal = pl.lit(chosen.predicate_iri or suited(links, stored.tables))
+    links = links.with_columns(predicate=pl.when(IS_RELATION).then("predicate").otherwise(equal))
     for side in SIDES:
         labels = (
             stored.tables[f"{side}-entities"]
@@ -147,15 +166,15 @@ def _write(
     cardinality: str,
     chosen: PublishOptions,
 ) -> pl.Series:
-    predicate, today = chosen.predicate_iri, datetime.now(UTC).date()
-    linkset, lines = chosen.namespace("void.ttl", links) + "linkset", formats.statements(links, predicate)
+    today = datetime.now(UTC).date()
+    linkset, lines = chosen.namespace("void.ttl", links) + "linkset", formats.statements(links)
     about = {"mapping_set_id": linkset, "license": chosen.license, "mapping_tool": "linkavenger"}
     about |= {"mapping_tool_version": provenance.record["linkavenger"], "publication_date": str(today)}
     formats.write_lines(folder / site.LINKS, lines)
     formats.write_lines(folder / "links.ttl", lines)
-    formats.write_lines(folder / "links.nq", formats.statements(links, predicate, chosen.graph or linkset))
-    formats.write_json_ld(folder / "links.jsonld", links, predicate)
-    formats.write_sssom(folder / "links.sssom.tsv", links, predicate, about)
+    formats.write_lines(folder / "links.nq", formats.statements(links, chosen.graph or linkset))
+    formats.write_json_ld(folder / "links.jsonld", links)
+    formats.write_sssom(folder / "links.sssom.tsv", links, about)
     formats.write_alignment(folder / "alignment.rdf", links, cardinality)
     formats.write_csv(folder / "links.csv", links)
     formats.write_lines(

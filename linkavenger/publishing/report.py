@@ -13,6 +13,7 @@ from linkavenger.arrays import Floats
 from linkavenger.assignment import leader
 from linkavenger.resolution.linkset import AGREED, Linkset
 from linkavenger.resolution.outcomes import likely
+from linkavenger.resolution.relations import MEANINGS
 
 BINS, POINTS = 20, 60
 SAMPLED = 6  # links shown of each kind
@@ -33,6 +34,7 @@ def pages() -> jinja2.Environment:
     )
     environment.filters |= {"n": "{:,}".format, "percent": "{:.0%}".format, "p": "{:.3f}".format}
     environment.filters["pathless"] = lambda name: PureWindowsPath(name).name
+    environment.filters["meaning"] = MEANINGS.__getitem__
     environment.tests["web"] = lambda iri: iri.lower().startswith(("http://", "https://"))
     return environment
 
@@ -50,6 +52,7 @@ def write_report(path: Path, record: Mapping[str, Any], linkset: Linkset) -> Non
         "The least sure links": links.bottom_k(SAMPLED, by=["probability", "source_id", "target_id"]),
         "The likeliest doubtful pairs": doubtful.top_k(SAMPLED, by=["probability", "source_id", "target_id"]),
     }
+    relations = linkset.relations_to_polars()
     page = (
         pages()
         .get_template("report.html")
@@ -67,6 +70,9 @@ def write_report(path: Path, record: Mapping[str, Any], linkset: Linkset) -> Non
                 for name, rows in samples.items()
                 if len(rows)
             },
+            relations=relations[
+                np.sort(np.random.default_rng(0).permutation(len(relations))[:SAMPLED])
+            ].to_dicts(),
             listed=LISTED,
         )
     )

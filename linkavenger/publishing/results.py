@@ -9,16 +9,16 @@ from typing import Any
 
 import polars as pl
 
-from linkavenger.namespaces import SAME_AS
 from linkavenger.parallel import side_by_side
 from linkavenger.profiles.profile import Records
 from linkavenger.publishing.formats import statements, write_lines
+from linkavenger.publishing.mappings import IS_RELATION, last_verdicts, mappings_of
 from linkavenger.publishing.provenance import Provenance
 from linkavenger.publishing.report import write_report
-from linkavenger.publishing.worksheet import write_worksheet
+from linkavenger.publishing.worksheet import write_worksheets
 from linkavenger.resolution.linkset import Linkset
 from linkavenger.resolution.verdicts import COLUMNS, SIDES, VIA, Via, in_force
-from linkavenger.runs.folder import LINKS, MODEL, PROVENANCE, RECORD, REPORT, RunFolder
+from linkavenger.runs.folder import LINKS, MODEL, PROVENANCE, RECORD, RELATIONS, REPORT, RunFolder
 from linkavenger.runs.log import VerdictLog
 from linkavenger.runs.run import Run, results_of
 from linkavenger.runs.stored import DESCRIPTIONS, StoredRun
@@ -49,8 +49,9 @@ def current(path: Path, *names: str) -> StoredRun:
             stored, (rows, fingerprint) = StoredRun.load(path, *DESCRIPTIONS), log.read()
             linkset, sides = stored.linkset, [stored.records(side) for side in SIDES]
             known = linkset.verdicts.filter(VIA == Via.KNOWN).select(*COLUMNS)
+            on_relations = VerdictLog(path, on_relations=True).read()[0]
             with folder.replacing({}) as staged:
-                revised = linkset.under(pl.concat([known, in_force(rows)]))
+                revised = linkset.under(pl.concat([known, in_force(rows)]), in_force(on_relations))
                 _write(record | {"verdicts_sha256": fingerprint}, revised, sides, {}, path, staged)
         return StoredRun.load(path, *names)
 
@@ -64,16 +65,16 @@ def _write(
     staged: Path,
 ) -> None:
     record = record | results_of(linkset)
-    links, provenance = (
-        linkset.to_polars().with_row_index("number", 1),
-        Provenance(record, f"{record['id']}#"),
-    )
+    links, provenance = mappings_of(linkset), Provenance(record, f"{record['id']}#")
     state = {**tables, "pairs": linkset.table, "verdicts": linkset.verdicts}
-    about = provenance.of_votes(linkset.votes) + provenance.of_verdicts(linkset.verdicts, named=True)
+    if linkset.proposals:
+        state |= {"proposals": linkset.proposals.rows, "relation-verdicts": linkset.proposals.verdicts}
+        write_lines(staged / RELATIONS, statements(links.filter(IS_RELATION)))
+    about = provenance.of_votes(linkset.votes) + provenance.of_verdicts(last_verdicts(linkset), named=True)
     jobs: list[Callable[[], object]] = [
         lambda: write_lines(staged / PROVENANCE, provenance.of_links(links), provenance.of_run(), about),
         lambda: write_report(staged / REPORT, record, linkset),
-        lambda: write_lines(staged / LINKS, statements(links, SAME_AS)),
+        lambda: write_lines(staged / LINKS, statements(links.filter(~IS_RELATION))),
         *(
             partial(
                 table.write_parquet, staged / "state" / f"{name}.parquet", compression="lz4", statistics=False
@@ -83,5 +84,5 @@ def _write(
     ]
     side_by_side(call, jobs)
     # Last, so that a table which was saved in the meantime is seen to be edited.
-    record["worksheet"] = write_worksheet(linkset, sides, folder, staged)
+    record |= write_worksheets(linkset, sides, folder, staged)
     (staged / RECORD).write_text(json.dumps(record, indent=2) + "\n")

@@ -28,10 +28,16 @@ def describe_linkset(links: pl.DataFrame, options: PublishOptions, run: str, tod
     named = {"source": options.source_dataset, "target": options.target_dataset}
     source, target = datasets = [f"<{iri}>" if iri else f"here:{end}-dataset" for end, iri in named.items()]
     spaces = [uri_space(links[end]) for end in named]
+    between = f"void:target {source}, {target} ; void:subjectsTarget {source} ; void:objectsTarget {target}"
+    # A linkset has one predicate, so several are described as subsets.
+    parts = {
+        f"here:linkset-{k}": (f"void:linkPredicate <{predicate}>", count)
+        for k, (predicate, count) in enumerate(links["predicate"].value_counts().sort("predicate").rows(), 1)
+    }
     facts = [
         f"dct:title {literal(f'Links from {spaces[0]} to {spaces[1]}')}",
-        f"void:target {source}, {target} ; void:subjectsTarget {source} ; void:objectsTarget {target}",
-        f"void:linkPredicate <{options.predicate_iri}>",
+        between,
+        f"void:subset {', '.join(parts)}" if len(parts) > 1 else parts["here:linkset-1"][0],
         f"void:triples {len(links)}",
         f"void:distinctSubjects {links['source'].n_unique()}",
         f"void:distinctObjects {links['target'].n_unique()}",
@@ -50,6 +56,8 @@ def describe_linkset(links: pl.DataFrame, options: PublishOptions, run: str, tod
         facts.append("dct:creator here:creator")
         text += f"\nhere:creator a dct:Agent ; rdfs:label {literal(options.creator)} .\n"
     text += "\nhere:linkset a void:Linkset ;\n  " + " ;\n  ".join(facts) + " .\n"
+    for name, (predicate, count) in parts.items() if len(parts) > 1 else ():
+        text += f"\n{name} a void:Linkset ;\n  {between} ;\n  {predicate} ; void:triples {count} .\n"
     return text + "".join(
         f"\n{d} a void:Dataset ; void:uriSpace {literal(s)} .\n"
         for d, s in zip(datasets, spaces, strict=True)

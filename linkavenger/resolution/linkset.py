@@ -11,9 +11,19 @@ import numpy as np
 import polars as pl
 
 from linkavenger.ensemble.reliability import Reliability
+from linkavenger.relations.proposals import NO_PROPOSALS, Kind
 from linkavenger.resolution.audit import Audit, Sample
 from linkavenger.resolution.decisions import Rules, decide
 from linkavenger.resolution.outcomes import Outcome
+from linkavenger.resolution.relations import (
+    DOUBTFUL,
+    NO_RELATION_VERDICTS,
+    OUTCOMES,
+    PROPOSED,
+    Proposals,
+    Relation,
+    oriented,
+)
 from linkavenger.resolution.verdicts import IDS, SIDES, located
 
 if TYPE_CHECKING:
@@ -65,6 +75,8 @@ class Linkset:
     """The servers that were sent descriptions of entities."""
     notes: tuple[str, ...]
     """What a user should know about this run, such as input that could not be linked."""
+    proposals: Proposals | None = None
+    """Internal: the evidence for relations, if the settings asked for them."""
 
     @property
     def source_entities(self) -> int:
@@ -88,6 +100,34 @@ class Linkset:
     def doubtful(self) -> tuple[Link, ...]:
         """The pairs that a person should decide, sorted."""
         return self._rows(Outcome.DOUBTFUL)
+
+    @cached_property
+    def relations(self) -> tuple[Relation, ...]:
+        """The proposed broader and narrower matches, sorted. There are none unless the settings ask."""
+        return tuple(map(Relation._make, self.relations_to_polars().select(Relation._fields).iter_rows()))
+
+    @cached_property
+    def relation_counts(self) -> Mapping[str, int]:
+        """How many relations of each kind are proposed, and how many more are doubtful."""
+        proposed, doubtful = (
+            self.relations_to_polars(outcome)["relation"] for outcome in (PROPOSED, DOUBTFUL)
+        )
+        kinds = {kind.value: int((proposed == kind.value).sum()) for kind in Kind}
+        return MappingProxyType(kinds | {DOUBTFUL: len(doubtful)})
+
+    def relations_to_polars(self, outcome: str | None = PROPOSED) -> pl.DataFrame:
+        """The relations that are `proposed`, `doubtful` or `dismissed`; with None, all that were weighed."""
+        if outcome not in (None, *OUTCOMES):
+            raise ValueError(f"A relation's outcome is one of {', '.join(OUTCOMES)}, not {outcome!r}.")
+        rows = self.relation_table if outcome is None else self.relation_table.filter(outcome=outcome)
+        return rows.select(*Relation._fields, "outcome")
+
+    @cached_property
+    def relation_table(self) -> pl.DataFrame:
+        """Internal: every relation that was weighed, with its ids, IRIs, labels and verdict."""
+        proposals = self.proposals or Proposals(NO_PROPOSALS, self.oriented(NO_RELATION_VERDICTS), 1)
+        rows = proposals.decide(self.table if self.proposals else self.table.clear(), self._verdicts)
+        return rows.with_columns(self.ends(rows))
 
     @property
     def votes(self) -> pl.DataFrame:
@@ -154,11 +194,7 @@ class Linkset:
         patterns, which = np.unique(agrees @ 2 ** np.arange(len(self.aligned)), return_inverse=True)
         agreed = [[f.name for k, f in enumerate(self.aligned) if bits >> k & 1] for bits in patterns]
         return rows.with_columns(
-            *(
-                entities[column].gather(rows[f"{side}_id"]).alias(side + suffix)
-                for side, entities in zip(SIDES, self.entities, strict=True)
-                for column, suffix in (("iri", ""), ("label", "_label"))
-            ),
+            *self.ends(rows),
             pl.col("decided_by").cast(pl.String),
             agreed=pl.Series(agreed, dtype=pl.List(pl.String)).gather(which),
         )
@@ -167,17 +203,26 @@ class Linkset:
         """The rows whose source and target, in either order, are entities of this run, with their ids."""
         return located(pairs, [side["iri"] for side in self.entities], self.rules.alone)
 
-    def under(self, verdicts: pl.DataFrame) -> Linkset:
+    def oriented(self, relations: pl.DataFrame) -> pl.DataFrame:
+        """As `located`, for rows with a relation, which is inverted where the ends change places."""
+        return oriented(relations, [side["iri"] for side in self.entities])
+
+    def under(self, verdicts: pl.DataFrame, on_relations: pl.DataFrame | None = None) -> Linkset:
         """The same comparisons, decided again under other verdicts."""
-        verdicts = self.located(verdicts)
-        return replace(self, table=decide(self.table, verdicts, self.rules), _verdicts=verdicts)
+        verdicts, proposals = self.located(verdicts), self.proposals
+        if proposals and on_relations is not None:
+            proposals = replace(proposals, verdicts=self.oriented(on_relations))
+        return replace(
+            self, table=decide(self.table, verdicts, self.rules), _verdicts=verdicts, proposals=proposals
+        )
 
     def to_graph(self) -> rdflib.Graph:
-        """The accepted links as `owl:sameAs` statements."""
+        """The accepted links as `owl:sameAs` statements, and any proposed relations."""
         from rdflib import OWL, Graph, URIRef
 
         graph = Graph()
         graph += ((URIRef(link.source), OWL.sameAs, URIRef(link.target)) for link in self.links)
+        graph += ((URIRef(r.source), URIRef(Kind(r.relation).iri), URIRef(r.target)) for r in self.relations)
         return graph
 
     def __repr__(self) -> str:
@@ -196,6 +241,14 @@ class Linkset:
             f"<tr>{''.join(f'<td>{escape(str(cell)[:100])}</td>' for cell in row)}</tr>" for row in rows
         )
         return f"<p>{'<br>'.join(map(escape, facts))}</p><table>{table}</table>"
+
+    def ends(self, rows: pl.DataFrame) -> list[pl.Series]:
+        """The IRIs and labels for rows that have the ids."""
+        return [
+            entities[column].gather(rows[f"{side}_id"]).alias(side + suffix)
+            for side, entities in zip(SIDES, self.entities, strict=True)
+            for column, suffix in (("iri", ""), ("label", "_label"))
+        ]
 
     def _rows(self, outcome: Outcome) -> tuple[Link, ...]:
         rows = self.to_polars(outcome).select(Link._fields).iter_rows()

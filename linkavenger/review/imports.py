@@ -12,11 +12,13 @@ from linkavenger.progress import LOG
 from linkavenger.publishing.results import current
 from linkavenger.publishing.worksheet import imported_copy
 from linkavenger.resolution.linkset import Linkset
+from linkavenger.resolution.relations import RELATION, standing
 from linkavenger.resolution.verdicts import (
-    COLUMNS,
     DECIDED,
     PAIR,
     SIDES,
+    VERDICT,
+    Verdict,
     Via,
     in_force,
     latest,
@@ -27,17 +29,23 @@ from linkavenger.sources.dump import reading
 
 
 def import_verdicts(run: str | PathLike[str], file: str | PathLike[str], reviewer: str | None = None) -> int:
-    """Add the verdicts in a `review.csv` or a `verdicts.jsonl` to a run. Gives how many were new.
+    """Add the verdicts in a filled-in table or a `verdicts.jsonl` to a run. Gives how many were new.
 
     A table's verdicts are recorded under `reviewer`, by default the name of this user.
     """
     run, file = Path(run), Path(file)
     linkset, log = current(run).linkset, VerdictLog(run)
+    logged = log.read()[0], VerdictLog(run, on_relations=True).read()[0]
     if file.suffix.lower() == ".jsonl":
-        new = _carried(file, linkset).join(log.read()[0], on=list(COLUMNS), how="anti", nulls_equal=True)
+        earlier = pl.concat(logged, how="diagonal")
+        new = _carried(file, linkset).join(earlier, on=earlier.columns, how="anti", nulls_equal=True)
     else:
-        standing = latest(linkset.located(in_force(log.read()[0])))
-        new = _typed(file, linkset, reviewer or getpass.getuser()).join(standing, on=HEADINGS, how="anti")
+        typed = _typed(file, linkset, reviewer or getpass.getuser())
+        said = latest(linkset.located(in_force(logged[0]))), standing(linkset.oriented(in_force(logged[1])))
+        earlier = pl.concat(said, how="diagonal")
+        new = typed.join(
+            earlier, on=[*HEADINGS, "relation"], how="anti", nulls_equal=True, maintain_order="left"
+        )
     if len(new):
         log.add(new)
     if file.suffix.lower() != ".jsonl":
@@ -50,7 +58,7 @@ def import_verdicts(run: str | PathLike[str], file: str | PathLike[str], reviewe
 
 def _carried(file: Path, linkset: Linkset) -> pl.DataFrame:
     """The data may have changed, so verdicts on entities that it lacks are kept for when they return."""
-    rows = read_log(file)
+    rows = pl.concat([read_log(file), read_log(file, on_relations=True)], how="diagonal")
     found = linkset.located(rows)
     if found.is_empty():
         raise SourceError(f"No verdict in {file} is about a source and a target entity of this run.")
@@ -70,17 +78,28 @@ def _typed(file: Path, linkset: Linkset, reviewer: str) -> pl.DataFrame:
         raise SourceError(
             f"{file} has no verdicts. Type accept or reject in its verdict column, and save it."
         )
-    found = linkset.located(rows)
-    for line, source, target, _ in rows.join(found, on="line", how="anti").sort("line").head(1).rows():
+    on_relations = bool(rows["relation"].count())
+    if on_relations and not linkset.proposals:
+        raise SourceError(
+            f"{file} has verdicts on relations, and this run has none. Link again with --relations."
+        )
+    if on_relations and rows["relation"].has_nulls():
+        raise SourceError(f"Some rows of {file} end before their relation. Nothing was imported.")
+    found = linkset.oriented(rows) if on_relations else linkset.located(rows)
+    for line, source, target, *_ in rows.join(found, on="line", how="anti").sort("line").head(1).rows():
         lacking = target if source in linkset.entities[0]["iri"] else source
         side = SIDES[lacking is target]
         raise SourceError(
             f"Row {line} of {file}: {lacking!r} is not a {side} entity of this run. Nothing was imported."
         )
-    torn = found.filter(pl.col("verdict").n_unique().over(PAIR) > 1).sort(*SIDES, "line")
+    accepted = VERDICT == Verdict.ACCEPT
+    both_ways = accepted & (RELATION.filter(accepted).n_unique().over(PAIR) > 1)
+    torn = found.filter((VERDICT.n_unique().over(*PAIR, RELATION) > 1) | both_ways).sort(*SIDES, "line")
     if len(torn):
         lines = " and ".join(map(str, torn["line"][:2]))
         raise SourceError(f"Rows {lines} of {file} give one pair different verdicts. Nothing was imported.")
     via = Via.TABLE if found.filter(DECIDED)["verdict"].n_unique() > 1 else Via.LIST
     stamp = {"reviewer": reviewer, "time": now(), "via": via.value, "of": None}
-    return latest(found).with_columns(**{name: pl.lit(value, pl.String) for name, value in stamp.items()})
+    return (standing if on_relations else latest)(found).with_columns(
+        **{name: pl.lit(value, pl.String) for name, value in stamp.items()}
+    )

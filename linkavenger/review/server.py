@@ -23,11 +23,13 @@ from linkavenger.publishing.results import current
 from linkavenger.resolution.verdicts import Verdict, latest
 from linkavenger.review.desk import Desk
 from linkavenger.review.queue import FILTERS
+from linkavenger.review.relations import RelationDesk
 from linkavenger.runs.folder import REPORT
 from linkavenger.runs.stored import StoredRun
 
 LOOPBACK = "127.0.0.1"
 REFIT_PAUSE = 0.5  # seconds between looks for new verdicts
+RELATIONS_SHOWN = 25
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; "
     "img-src data:; form-action 'self'; frame-ancestors 'none'",
@@ -145,6 +147,26 @@ def application(desk: Desk) -> Flask:
     @app.post("/undo")
     def undo() -> AnyResponse:
         return redirect(View.asked().address(entity=desk.undo(request.form["time"])), 303)
+
+    @app.get("/relations")
+    def relations() -> str:
+        own = RelationDesk(desk)
+        waiting = own.waiting()
+        rows = own.described(waiting.head(RELATIONS_SHOWN))
+        template = pages().get_template("relations.html")
+        return template.render(desk=desk, rows=rows, remaining=len(waiting), last=own.last(), past=PAST)
+
+    @app.post("/relations")
+    def relation_verdict() -> AnyResponse:
+        RelationDesk(desk).decide(
+            *(request.form[name] for name in ("source", "relation", "target", "verdict"))
+        )
+        return redirect(url_for("relations"), 303)
+
+    @app.post("/relations/undo")
+    def relation_undo() -> AnyResponse:
+        RelationDesk(desk).undo(request.form["time"])
+        return redirect(url_for("relations"), 303)
 
     @app.get("/report")
     def report() -> bytes:

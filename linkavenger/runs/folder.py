@@ -20,6 +20,7 @@ from linkavenger.sources import Origin
 FORMAT = 2
 RECORD, MODEL = "run.json", "model.json"
 LINKS, PROVENANCE, REVIEW, REPORT = "links.nt", "provenance.ttl", "review.csv", "report.html"
+RELATIONS, PROPOSALS = "relations.nt", "state/proposals.parquet"
 VERDICTS, VERDICTS_LOCK, IMPORTED = "verdicts.jsonl", "state/verdicts.lock", "state/imported"
 CACHE, DOWNLOADS = "state/cache.sqlite", "state/downloads"
 LOCK, STAGED, READY = "state/run.lock", "state/staged", "state/ready"
@@ -108,6 +109,9 @@ class RunFolder:
         # The review file is first, because it is the one that a spreadsheet program may hold open.
         for file in files:
             (self.path / file).unlink(missing_ok=True)
+        if (self.path / PROPOSALS).exists() and files and not _has_relations(ready):
+            for name in (RELATIONS, PROPOSALS):  # an earlier run's, which nothing replaces
+                (self.path / name).unlink(missing_ok=True)
         for file in files:
             (ready / file).rename(self.path / file)
         shutil.rmtree(ready)
@@ -132,3 +136,7 @@ class RunFolder:
             raise RunFolderError(
                 f"Cannot use {self.path} as a run folder: {error.strerror or error}"
             ) from error
+
+
+def _has_relations(folder: Path) -> bool:
+    return json.loads((folder / RECORD).read_bytes()).get("relations") is not None

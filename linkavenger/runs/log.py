@@ -10,6 +10,8 @@ import polars as pl
 from filelock import FileLock
 
 from linkavenger.errors import RunFolderError, SourceError
+from linkavenger.relations.proposals import Kind
+from linkavenger.resolution.relations import RELATION, RELATION_COLUMNS
 from linkavenger.resolution.verdicts import COLUMNS, Verdict, Via
 from linkavenger.runs.folder import VERDICTS, VERDICTS_LOCK
 from linkavenger.sources.dump import reading
@@ -20,31 +22,35 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
-def read_log(path: Path) -> pl.DataFrame:
-    """Any file of verdicts. A last line that a kill cut short was never confirmed, and is left out."""
+def read_log(path: Path, on_relations: bool = False) -> pl.DataFrame:
+    """A file's verdicts on links, or on relations. A last line that a kill cut short is left out."""
     with reading(path):
-        return _parsed(path.read_bytes(), path)
+        return _parsed(path.read_bytes(), path, on_relations)
 
 
 class VerdictLog:
-    """Safe to use from several threads and processes, and while a run is written."""
+    """The verdicts on links, or those on relations, which share the file.
 
-    def __init__(self, folder: Path) -> None:
+    Safe to use from several threads and processes, and while a run is written.
+    """
+
+    def __init__(self, folder: Path, on_relations: bool = False) -> None:
+        self.on_relations = on_relations
         self.path, self.lock = folder / VERDICTS, folder / VERDICTS_LOCK
 
     def fingerprint(self) -> str:
         return hashlib.sha256(self._content()).hexdigest()
 
     def read(self) -> tuple[pl.DataFrame, str]:
-        """The rows, and the fingerprint of just those."""
+        """The rows, and the fingerprint of the file as they were read."""
         content = self._content()
-        return _parsed(content, self.path), hashlib.sha256(content).hexdigest()
+        return _parsed(content, self.path, self.on_relations), hashlib.sha256(content).hexdigest()
 
     def add(self, rows: pl.DataFrame) -> None:
         """When this returns, the rows are on the disk."""
         lines = [
             json.dumps({key: value for key, value in row.items() if value}, ensure_ascii=False) + "\n"
-            for row in rows.select(*COLUMNS).iter_rows(named=True)
+            for row in rows.select(*COLUMNS, pl.col("^relation$")).iter_rows(named=True)
         ]
         try:
             with FileLock(self.lock), self.path.open("a+b") as file:
@@ -70,15 +76,17 @@ def _whole(content: bytes) -> bytes:
     )
 
 
-def _parsed(content: bytes, path: Path) -> pl.DataFrame:
+def _parsed(content: bytes, path: Path, on_relations: bool) -> pl.DataFrame:
     rows = []
     for number, line in enumerate(_whole(content).split(b"\n"), 1):
         try:
             if line.strip():
                 row = json.loads(line)
                 said = row["source"], row["target"], Verdict(row["verdict"]), row["reviewer"], row["time"]
-                rows.append([*map(str, said), str(Via(row["via"])), str(row.get("of", "")) or None])
+                cells = [*map(str, said), str(Via(row["via"])), str(row.get("of", "")) or None]
+                rows.append([*cells, Kind.named(str(row["relation"])).value if "relation" in row else None])
         except (ValueError, LookupError, TypeError) as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
             raise SourceError(f"Line {number} of {path} is not a verdict: {cause}") from error
-    return pl.DataFrame(rows, COLUMNS, orient="row")
+    log = pl.DataFrame(rows, RELATION_COLUMNS, orient="row")
+    return log.drop_nulls("relation") if on_relations else log.filter(RELATION.is_null()).drop("relation")

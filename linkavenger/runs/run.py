@@ -12,6 +12,7 @@ from linkavenger.matching.model_file import ModelFile
 from linkavenger.profiles.profile import Profiles
 from linkavenger.profiles.scope import Scope
 from linkavenger.resolution.linkset import Linkset
+from linkavenger.resolution.relations import standing
 from linkavenger.resolution.verdicts import ANSWERS, VIA, Via, latest
 from linkavenger.runs.folder import FORMAT
 from linkavenger.settings import Settings
@@ -90,4 +91,12 @@ def results_of(linkset: Linkset) -> dict[str, Any]:
         "estimated_precision": linkset.estimated_precision,
         "verdicts": {kind: int((said == kind).sum()) for kind in ANSWERS},
         "audit": asdict(linkset.audit) if linkset.audit else None,
+        "relations": _relations(linkset),
     }
+
+
+def _relations(linkset: Linkset) -> dict[str, Any] | None:
+    if not linkset.proposals:
+        return None
+    said = standing(linkset.proposals.verdicts)["verdict"]
+    return {**linkset.relation_counts, "verdicts": {kind: int((said == kind).sum()) for kind in ANSWERS}}

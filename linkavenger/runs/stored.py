@@ -11,6 +11,7 @@ from linkavenger.errors import RunFolderError
 from linkavenger.profiles.profile import Records, declared_apart
 from linkavenger.resolution.decisions import COPIES, Rules
 from linkavenger.resolution.linkset import AlignedFields, Linkset
+from linkavenger.resolution.relations import Proposals
 from linkavenger.resolution.verdicts import SIDES
 from linkavenger.runs.folder import RunFolder
 from linkavenger.settings import Cardinality
@@ -32,6 +33,7 @@ class StoredRun:
         """Read the linkset, and the named tables."""
         wanted = {"pairs", "votes", "verdicts", "identities", *(f"{side}-entities" for side in SIDES), *names}
         with RunFolder(folder).reading() as record:
+            wanted |= {"proposals", "relation-verdicts"} if record.get("relations") else set()
             try:
                 tables = {n: pl.read_parquet(folder / "state" / f"{n}.parquet", glob=False) for n in wanted}
             except pl.exceptions.PolarsError as error:
@@ -65,4 +67,7 @@ def _linkset(record: dict[str, Any], tables: dict[str, pl.DataFrame]) -> Linkset
         tuple(Reliability(**voter) for voter in record["voters"]),
         tuple(record["llm_hosts"]),
         tuple(record["notes"]),
+        Proposals(tables["proposals"], tables["relation-verdicts"], settings["min_relation_probability"])
+        if record.get("relations")
+        else None,
     )

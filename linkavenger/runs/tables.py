@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from linkavenger.errors import SourceError
+from linkavenger.relations.proposals import Kind
 from linkavenger.resolution.verdicts import ANSWERS, SIDES, Verdict
 from linkavenger.sources.dump import reading
 
@@ -16,7 +17,10 @@ SPREADSHEET_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def read_table(file: Path) -> pl.DataFrame | None:
-    """line, source, target, verdict: the rows that have a verdict. None if the table lacks those headings."""
+    """The rows that have a verdict: line, source, target, verdict, and relation, which is null for a link.
+
+    None if the table lacks the `HEADINGS`.
+    """
     from charset_normalizer import from_bytes
 
     with reading(file):
@@ -34,21 +38,28 @@ def read_table(file: Path) -> pl.DataFrame | None:
                     (line, dict(zip(headings, map(str.strip, row), strict=False))) for line, row in table
                 ]
                 rows = [_row(file, line, row) for line, row in cells if row.get("verdict")]
-                return pl.DataFrame(rows, {"line": int, **dict.fromkeys(HEADINGS, str)}, orient="row")
+                columns = {"line": int, **dict.fromkeys((*HEADINGS, "relation"), str)}
+                return pl.DataFrame(rows, columns, orient="row")
         except csv.Error as error:
             raise SourceError(f"{file} is not valid CSV: {error}. Save it as CSV.") from error
     return None
 
 
-def _row(file: Path, line: int, row: dict[str, str]) -> tuple[int, str, str, Verdict]:
+def _row(file: Path, line: int, row: dict[str, str]) -> tuple[int, str, str, Verdict, str | None]:
     if row["verdict"].lower() not in WORDS:
         raise SourceError(
             f"Row {line} of {file} has the verdict {row['verdict']!r}. "
             "Write accept, reject, yes, no or unsure, or leave it empty. Nothing was imported."
         )
+    try:
+        # An empty cell is refused too: as a link, the row would say something else.
+        relation = Kind.named(row["relation"]).value if "relation" in row else None
+    except ValueError as error:
+        raise SourceError(f"In row {line} of {file}, {error}. Nothing was imported.") from None
     return (
         line,
         row.get("source", "").strip("<>"),
         row.get("target", "").strip("<>"),
         WORDS[row["verdict"].lower()],
+        relation,
     )

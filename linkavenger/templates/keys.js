@@ -5,7 +5,7 @@ addEventListener("submit", (event) => {
   leaving = true;
 });
 addEventListener("pageshow", () => { leaving = false; });
-document.querySelector("#search select").addEventListener("change", (event) => event.target.form.submit());
+document.querySelector("#search select")?.addEventListener("change", (event) => event.target.form.submit());
 
 addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;

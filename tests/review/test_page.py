@@ -11,6 +11,7 @@ from linkavenger import link
 from linkavenger.publishing.results import current
 from linkavenger.review.desk import Desk
 from linkavenger.review.server import application
+from tests.relations.support import relate
 from tests.review.conftest import HOSTILE, a, b, linked
 from tests.servers import free_port, wait_until
 from tests.support import ends, people, records
@@ -44,6 +45,20 @@ def press(page, *keys):
     with page.expect_navigation():
         page.keyboard.press(keys[-1])
     return page.locator("#case").get_attribute("data-iri") if page.locator("#case").count() else None
+
+
+def test_relations_are_decided_by_keyboard(browser, tmp_path):
+    relate(["Sungrazers < Comets"], ["Comets"], tmp_path / "run")
+    page = browser.new_page()
+    with reviewing(tmp_path / "run", free_port()) as address:
+        page.goto(address)
+        page.get_by_role("link", name="Relations").click()
+        page.wait_for_load_state()
+        press(page, "r")
+        assert "rejected: Sungrazers is narrower than Comets" in page.inner_text("#saved")
+        press(page, "z")
+        press(page, "a")
+    assert [found.probability for found in current(tmp_path / "run").linkset.relations] == [1]
 
 
 def test_decide_by_keyboard_undo_kill_and_restart(browser, run):

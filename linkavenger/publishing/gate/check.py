@@ -10,11 +10,13 @@ from rdflib import SH
 
 from linkavenger.errors import ShapesError
 from linkavenger.namespaces import RDFS, SKOS
-from linkavenger.publishing.formats import statements
+from linkavenger.publishing.formats import PREDICATE, statements
 from linkavenger.publishing.gate.closure import Closure
 from linkavenger.publishing.gate.shapes import Result, Shapes
+from linkavenger.publishing.mappings import IS_RELATION
 from linkavenger.publishing.provenance import Provenance
 from linkavenger.publishing.terms import VOCABULARY, joined, node, ntriples
+from linkavenger.resolution.verdicts import SIDES
 from linkavenger.sources.triples import scoped
 
 SHARD = 50_000  # links that the default shapes see at once: memory against the engine's start-up
@@ -47,30 +49,14 @@ class Gate:
     users: Sequence[Shapes]
 
     def check(self, links: pl.DataFrame, first: bool = True) -> Findings:
-        """Validate the links as they would be published."""
-        closure, default = (
-            Closure(links, self.tables["identities"], self.tables["verdicts"]),
-            Shapes.default(self.provenance.predicate, self.cardinality),
-        )
-        results: list[Result] = []
-        selects = {
-            SH.targetSubjectsOf: links["source"],
-            SH.targetObjectsOf: links["target"],
-            SH.targetClass: links["number"].cast(str),
-        }
-        focus = Counter(
-            {
-                name: pl.concat(selects[t] for t in kinds).n_unique()
-                for name, kinds in default.kinds_of_target().items()
-            }
-        )
-        # The default shapes never look beyond a cluster, so they can take the clusters in parts.
-        for part in links.with_columns(shard=closure.of_links // SHARD).partition_by("shard"):
-            results += default.validate(self._turtle(part))
-        if self.provenance.predicate not in NOT_TRANSITIVE:
-            results += self._merges(links, closure)
-            focus[CLOSURE] = closure.of_links.n_unique()
-        described = pl.DataFrame(schema={"end": str, "node": str})
+        """Validate the links and relations as they would be published."""
+        focus = Counter[str]()
+        equal, relations = links.filter(~IS_RELATION), links.filter(IS_RELATION)
+        nothing = pl.DataFrame(schema={"end": str, "node": str})
+        checks = [
+            (equal, self._of_links(equal, focus), nothing),
+            (relations, self._of_relations(relations, equal, focus), nothing),
+        ]
         if self.users:
             text, described = self._descriptions(links)
             turtle = self._turtle(links) + text
@@ -80,15 +66,44 @@ class Gate:
                 if first and not selected.total():
                     raise ShapesError(f"The shapes in {shapes.name} select no node. Check their targets.")
                 focus.update(selected)
-                results += shapes.validate(turtle)
-        return Findings(results, focus, self._faulty(links, results, described))
+                checks.append((links, shapes.validate(turtle), described))
+        faulty = pl.concat(self._faulty(*check) for check in checks)
+        results = [result for _, found, _ in checks for result in found]
+        return Findings(results, focus, faulty.group_by("number").agg(pl.col("reason").min()))
+
+    def _of_links(self, links: pl.DataFrame, focus: Counter[str]) -> list[Result]:
+        if links.is_empty():
+            return []
+        closure, results = Closure(links, self.tables["identities"], self.tables["verdicts"]), []
+        # The default shapes never look beyond a cluster, so they can take the clusters in parts.
+        for rows in links.with_columns(shard=closure.of_links // SHARD).partition_by("predicate"):
+            default = Shapes.default(rows["predicate"][0], self.cardinality)
+            focus.update(_selected(default, rows))
+            for part in rows.partition_by("shard"):
+                results += default.validate(self._turtle(part))
+        if not links["predicate"].is_in(NOT_TRANSITIVE).all():
+            results += self._merges(links, closure)
+            focus[CLOSURE] = closure.of_links.n_unique()
+        return results
+
+    def _of_relations(
+        self, relations: pl.DataFrame, links: pl.DataFrame, focus: Counter[str]
+    ) -> list[Result]:
+        results = []
+        for rows in relations.with_columns(shard=pl.col("source").rle_id() // SHARD).partition_by(
+            "predicate"
+        ):
+            default = Shapes.default(rows["predicate"][0], self.cardinality, of_relations=True)
+            focus.update(_selected(default, rows))
+            for part in rows.partition_by("shard"):
+                # A link that only says "close" or "see also" contradicts no relation.
+                rivals = links.join(part, on=SIDES, how="semi").filter(~PREDICATE.is_in(NOT_TRANSITIVE))
+                linked = statements(rivals.with_columns(predicate=pl.lit(SKOS + "exactMatch")))
+                results += default.validate(self._turtle(part) + joined(linked))
+        return results
 
     def _turtle(self, links: pl.DataFrame) -> str:
-        return (
-            self.provenance.of_run()
-            + joined(self.provenance.of_links(links))
-            + joined(statements(links, self.provenance.predicate))
-        )
+        return self.provenance.of_run() + joined(self.provenance.of_links(links)) + joined(statements(links))
 
     def _merges(self, links: pl.DataFrame, closure: Closure) -> list[Result]:
         limited = [
@@ -105,12 +120,14 @@ class Gate:
                 shape,
                 f"<{source}>",
                 f"<{target}>",
-                f"<{self.provenance.predicate}>",
+                f"<{predicate}>",
                 component,
                 SH.Violation.n3(),
                 faults[cluster],
             )
-            for source, target, cluster in rows.select("source", "target", "cluster").iter_rows()
+            for source, predicate, target, cluster in rows.select(
+                "source", "predicate", "target", "cluster"
+            ).iter_rows()
         ]
 
     def _descriptions(self, links: pl.DataFrame) -> tuple[str, pl.DataFrame]:
@@ -118,7 +135,9 @@ class Gate:
         text, owners = "", []
         for side in ("source", "target"):
             # Without the sources' own links, a shape aimed at the predicate sees only the new ones.
-            known = self.tables[f"{side}-statements"].filter(pl.col("predicate") != self.provenance.predicate)
+            known = self.tables[f"{side}-statements"].filter(
+                ~PREDICATE.is_in(links["predicate"].unique().to_list())
+            )
             known = scoped(known, side) if "target" in self.provenance.record["inputs"] else known
             edges = known.filter(~pl.col("literal")).select(node="subject", next="object")
             reached = links.select(node=side).unique().with_columns(end="node")
@@ -151,6 +170,19 @@ class Gate:
         exact = pl.col("value").eq_missing(pl.col("other"))
         hit = found.join(ends, on="node").filter(exact | ~exact.any().over("index"))
         return hit.group_by("number").agg(pl.col("reason").min())
+
+
+def _selected(default: Shapes, links: pl.DataFrame) -> dict[str, int]:
+    """How many focus nodes each default shape has."""
+    selects = {
+        SH.targetSubjectsOf: links["source"],
+        SH.targetObjectsOf: links["target"],
+        SH.targetClass: links["number"].cast(str),
+    }
+    return {
+        name: pl.concat(selects[t] for t in kinds).n_unique()
+        for name, kinds in default.kinds_of_target().items()
+    }
 
 
 def _check_spelling(shapes: Shapes, data: str) -> None:

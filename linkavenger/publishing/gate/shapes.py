@@ -87,14 +87,18 @@ class Shapes:
         return cls(graph, path.name)
 
     @classmethod
-    def default(cls, predicate: str, cardinality: str) -> Shapes:
-        """The shapes that every linkset must meet."""
+    def default(cls, predicate: str, cardinality: str, of_relations: bool = False) -> Shapes:
+        """The shapes that the links with one predicate must meet, or the relations with one."""
         text = (
             vocabulary_file("shapes.ttl").read_text(encoding="utf-8").replace("owl:sameAs", f"<{predicate}>")
         )
         graph = Graph().parse(data=text, format="turtle")
-        for shape, limit in (("OneSourceEach", cardinality[0]), ("OneTargetEach", cardinality[-1])):
-            if limit != "1":
+        for shape, applies in (
+            ("OneSourceEach", cardinality[0] == "1" and not of_relations),
+            ("OneTargetEach", cardinality[-1] == "1" and not of_relations),
+            ("RelationIsNoLink", of_relations),
+        ):
+            if not applies:
                 graph.remove((URIRef(VOCABULARY + shape), None, None))
         return cls(graph, "the default shapes")
 
