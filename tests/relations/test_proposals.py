@@ -1,3 +1,6 @@
+from dataclasses import replace
+
+import polars as pl
 import pytest
 
 from linkavenger import Settings, SettingsError, dedupe, link
@@ -22,6 +25,15 @@ def test_a_general_concept_has_narrower_matches_once_they_are_known_not_to_be_li
 
 def test_a_linked_entity_gets_no_relation():
     assert not relate(["Telescopes"], ["Telescopes", "Radio telescopes"]).relations
+
+
+def test_an_unlinked_entity_whose_name_the_target_has_waits_for_a_verdict_on_that(tmp_path):
+    theirs = ["Telescopes", "Radio telescopes"]
+    linkset = relate(["Telescopes"], theirs)
+    missed = linkset.table.with_columns(outcome=pl.lit("no match"), probability=0.0)
+    assert not replace(linkset, table=missed).relations
+    known = typed(tmp_path / "known.csv", *(("Telescopes", label, "reject") for label in theirs))
+    assert stated(relate(["Telescopes"], theirs, known=known)) == {("Telescopes", NARROW, "Radio telescopes")}
 
 
 def test_the_hierarchy_teaches_that_the_head_comes_first():
