@@ -16,7 +16,9 @@ from linkavenger import Settings, link
 # What to replace in the package, and the task to try: its name, and the share of matches kept.
 MECHANISMS = {
     "descriptions through chains": ({"profiles.descriptions.HOPS": 2}, "doremus2016-9het", None),
-    "linked neighbours": ({"scoring.SPREADS": 0}, "dbp15k-fr-en", None),
+    "links that spread to neighbours": ({"blocking.spreading.ROUNDS": 1}, "dbp15k-zh-en", None),
+    "translations learned from links": ({"blocking.glossary.SURE": 1}, "dbp15k-zh-en", None),
+    "preferred names before synonyms": ({"matching.text.ALIAS": 0}, "diabolo-iaml", None),
     "names in IRIs": ({"profiles.names.OPAQUE": ""}, "sabine-en-it", None),
     "the sum against a contradiction": ({"matching.conflicts.GRAVITY": np.zeros(5)}, "dblp-acm", 0.05),
     "siblings within a side": ({"matching.siblings.KINDS": 0}, "abt-buy", 0.05),

@@ -30,6 +30,13 @@ class Pairs:
     def __getitem__(self, chosen: Mask | Ints | slice) -> Pairs:
         return replace(self, source=self.source[chosen], target=self.target[chosen])
 
+    def joined(self, *more: tuple[Ints, Ints]) -> Pairs:
+        """With further pairs of source ids and target ids: each once, and sorted."""
+        i, j = np.concatenate([(self.source, self.target), *more], axis=1).astype(np.int64)
+        keys = np.sort(i * self.shape[1] + j)
+        i, j = np.divmod(keys[np.diff(keys, prepend=-1) > 0], max(self.shape[1], 1))
+        return replace(self, source=i, target=j)
+
     def find(self, source: Ints, target: Ints) -> Ints:
         """For sorted pairs: the place among them of each given one, or -1."""
         if not (len(source) and len(self)):

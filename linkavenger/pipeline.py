@@ -25,7 +25,7 @@ from linkavenger.publishing.results import save
 from linkavenger.relations.proposals import propose
 from linkavenger.resolution.linkset import Linkset
 from linkavenger.resolution.relations import NO_RELATION_VERDICTS, Proposals
-from linkavenger.resolution.resolve import resolve
+from linkavenger.resolution.resolve import aligned_edges, resolve
 from linkavenger.resolution.verdicts import in_force
 from linkavenger.runs.folder import RunFolder
 from linkavenger.runs.log import VerdictLog
@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 
 TRY_AN_EMBEDDER = (
     "The two sides share little text. If they are in different languages, add "
-    "--embedder sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    "--embedder sentence-transformers/LaBSE"
 )
 
 
@@ -104,6 +104,7 @@ def _run(
     notes += models.notes(result) if models else []
     hosts = models.hosts if models else ()
     linkset = resolve(profiles, result, settings, inputs.verdicts, inputs.unsearched, hosts, notes)
+    linkset = replace(linkset, aligned_edges=aligned_edges(profiles, scoring.aligned_edges))
     if settings.relations:
         with step("relating"):
             linkset = _with_relations(linkset, profiles, settings, folder)

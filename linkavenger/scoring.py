@@ -9,12 +9,13 @@ from threadpoolctl import threadpool_limits
 
 from linkavenger.assignment import Pairs, lead, total
 from linkavenger.blocking.candidates import Blocker, Search, find_candidates
-from linkavenger.blocking.neighbours import NO_LINKS, Neighbours, has_neighbours
+from linkavenger.blocking.neighbours import NO_LINKS, NeighbourBlocker
 from linkavenger.errors import SettingsError
-from linkavenger.matching.evidence import MEANING, NEIGHBOURS, Context
+from linkavenger.matching.evidence import MEANING, NEIGHBOURS
 from linkavenger.matching.matcher import Scores, match
 from linkavenger.matching.model_file import ModelFile
 from linkavenger.matching.statements import Statements
+from linkavenger.matching.surroundings import Surroundings
 from linkavenger.profiles.profile import Profiles
 from linkavenger.progress import Steps
 from linkavenger.resolution.outcomes import MARGIN
@@ -35,6 +36,8 @@ class Scoring:
     model: ModelFile
     neighbours: pl.DataFrame
     """source_id, target_id, probability: the links that spoke for their neighbours."""
+    aligned_edges: Sequence[tuple[str, str, float]]
+    """The relations of the two sides that those links show to correspond, and how far."""
 
 
 def score(
@@ -48,19 +51,27 @@ def score(
     iris = [profiles.source.entities["iri"], profiles.target.entities["iri"]]
     known, top_k = known_pairs(located(verdicts, iris, profiles.alone)), settings.top_k or 0
 
+    surroundings, spread = Surroundings(profiles, blockers), None
+    if surroundings.is_bare:
+        with step("blocking") as advance:
+            spread = surroundings.spread(known, advance)
+
     def one_round(
         search: Search, given: ModelFile | Statements, links: pl.DataFrame | None = None
     ) -> Scoring:
-        context = context_of(profiles, blockers, given, links)
+        context, searching = surroundings.context(given, spread.links if spread else links), list(blockers)
+        if spread:
+            searching = [spread, *(blockers if top_k else ())]
+        elif context.neighbours and links is not None:
+            searching.append(NeighbourBlocker(context.neighbours))
         with step("blocking") as advance:
-            more = [context.neighbours.blocker()] if context.neighbours and links is not None else []
-            candidates = find_candidates(profiles, [*blockers, *more], search, known, top_k, advance)
+            candidates = find_candidates(profiles, searching, search, known, top_k, advance)
         # BLAS threads would fight the pool's, and their number could change the rounding.
         with step("matching") as advance, threadpool_limits(1, "blas"):
-            return Scoring(
-                *match(profiles, candidates, given, context, bool(top_k), advance),
-                NO_LINKS if links is None else links,
-            )
+            scored = match(profiles, candidates, given, context, bool(top_k or spread), advance)
+        if not context.neighbours:
+            return Scoring(*scored, NO_LINKS, [])
+        return Scoring(*scored, context.neighbours.links, context.neighbours.aligned())
 
     given: ModelFile | Statements
     if settings.model:
@@ -83,24 +94,13 @@ def score(
             given = replace(given, copies=list(map(max, copies, given.copies, strict=True)))
             found = one_round(search, given)
     links = _promising(found.scores)
-    for _ in range(SPREADS * (spreading and has_neighbours(profiles) and len(links) > 0)):
+    for _ in range(SPREADS * (spreading and not spread and surroundings.has_neighbours and len(links) > 0)):
         found, before = one_round(search, given, links), links["probability"].to_numpy().sum()
         links = _promising(found.scores)
         if links["probability"].to_numpy().sum() <= (1 + SETTLED) * before:
             break
     pairs = replace(found.scores.pairs, cardinality=_cardinality(found.scores, profiles, settings))
     return replace(found, scores=replace(found.scores, pairs=pairs))
-
-
-def context_of(
-    profiles: Profiles, blockers: Sequence[Blocker], given: ModelFile | Statements, links: pl.DataFrame | None
-) -> Context:
-    """The neighbours and the embedding, as far as a saved model has a place for them."""
-    embedding = next((blocker for blocker in blockers if blocker.by_meaning), None)
-    if isinstance(given, ModelFile):
-        embedding = embedding if MEANING in given.source.further else None
-        links = (NO_LINKS if links is None else links) if NEIGHBOURS in given.source.further else None
-    return Context(None if links is None else Neighbours.of(profiles, links), embedding)
 
 
 def _fitting(model: ModelFile, profiles: Profiles, settings: Settings) -> ModelFile:

@@ -13,6 +13,8 @@ from linkavenger.profiles.serialization import facts, serialize
 from linkavenger.progress import Advance, unwatched
 
 TOKENS = 64  # of a description: time against detail
+NAME = 80  # letters up to which a text is a name
+PROSE = 0.3  # the share of longer text in the likeness of two entities
 EXACT = 2e9  # pairs up to which comparing them all is no slower than building an index
 PROBES = 24  # cells of an approximate index that a query visits: recall against time
 SHARD = 8192
@@ -44,16 +46,38 @@ class DenseBlocker:
 
 
 def dense_blocker(profiles: Profiles, embedder: Embedder, cache: Cache, advance: Advance) -> DenseBlocker:
-    """Embed both sides."""
-    texts = [
-        serialize(known, TOKENS, with_fields=False)
-        for side in (profiles.source, profiles.target)
-        for known in facts(side, range(len(side)), own_text=True).values()
-    ]
-    vectors = embedder(texts, cache, advance) * np.array([[bool(text)] for text in texts])
+    """Embed both sides: each entity as a whole, or across languages its name apart from its other text."""
+    sides = profiles.source, profiles.target
+    known = [list(facts(side, range(len(side)), own_text=True).values()) for side in sides]
+
+    def embedded(texts: list[str]) -> list[Floats]:
+        return np.split(
+            embedder(texts, cache, advance) * np.array([[bool(t)] for t in texts]), [len(sides[0])]
+        )
+
     # In one language, an embedder finds strangers' names alike, and must not excuse their conflict.
-    by_meaning = shares_little_text(profiles)
-    return DenseBlocker(vectors[: len(profiles.source)], vectors[len(profiles.source) :], by_meaning)
+    if not shares_little_text(profiles):
+        source, target = embedded(
+            [serialize(own, TOKENS, with_fields=False) for side in known for own in side]
+        )
+        return DenseBlocker(source, target)
+    vectors = embedded(
+        [name for side in sides for name in side.entities["label"].fill_null("").str.head(NAME)]
+    )
+    prose = [
+        [serialize([f for f in own if len(f.text) > NAME], TOKENS, False) for own in side] for side in known
+    ]
+    if all(2 * sum(map(bool, side)) > len(side) for side in prose):
+        # Centred, so that an entity is not liker every other for having such text.
+        vectors = [
+            np.hstack(
+                [(1 - PROSE) ** 0.5 * names, PROSE**0.5 * (text - text[has].mean(axis=0)) * has[:, None]]
+            )
+            for names, text, has in zip(
+                vectors, embedded(prose[0] + prose[1]), (np.array(side) != "" for side in prose), strict=True
+            )
+        ]
+    return DenseBlocker(vectors[0], vectors[1], by_meaning=True)
 
 
 def _nearest(queries: Floats, rows: Floats, depth: int, advance: Advance) -> Ints:

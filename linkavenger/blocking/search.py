@@ -87,7 +87,7 @@ class _Index:
         self.postings = _inverted(rows, POSTINGS)
 
     def search(self, queries: Matrix, depth: int, budget: Ints | int = POSTINGS) -> Matrix:
-        found = _top(_affordable(queries, sizes(self.postings), budget), self.postings, depth)
+        found = top(_affordable(queries, sizes(self.postings), budget), self.postings, depth)
         return _keep(found, (places(found) < SHALLOW) | (found.data >= WORTH_DEPTH))
 
 
@@ -117,7 +117,7 @@ class _CoupleIndex(_Index):
             (telling.data, np.arange(telling.nnz, dtype=np.int32), telling.indptr),
             shape=(queries.shape[0], telling.nnz),
         )
-        found = _top(each, lists, depth)
+        found = top(each, lists, depth)
         found = _near_the_best(found) if depth > SHALLOW else found
         poor = (sizes(couples) < FEW_WORDS * (FEW_WORDS - 1) // 2) | (sizes(found) == 0)
         budgets = np.where(poor, POSTINGS, self.budget if budget is None else budget)
@@ -170,7 +170,8 @@ def _inverted(rows: Matrix, longest: int) -> Matrix:
     return _keep(postings, kept)
 
 
-def _top(queries: Matrix, postings: Matrix, depth: int) -> Matrix:
+def top(queries: Matrix, postings: Matrix, depth: int) -> Matrix:
+    """For each query, its best rows in an inverted index."""
     threads = THREADS.count() if _has_openmp_support else 1  # it holds the interpreter's lock
     return sp.csr_array(
         sp_matmul_topn(sp.csr_matrix(queries), sp.csr_matrix(postings), depth, sort=True, n_threads=threads)

@@ -58,6 +58,8 @@ def summary(linkset: Linkset, folder: Path) -> str:
         lines.append(f"Cardinality: {linkset.cardinality}, as {CARDINALITIES[linkset.cardinality]}.")
     lines.append("Aligned fields:" if linkset.aligned else "No fields could be aligned.")
     lines += [f"  {printable(fields.name)}" for fields in linkset.aligned]
+    lines += ["Aligned relations between entities:"] * bool(linkset.aligned_edges)
+    lines += [f"  {printable(edges.name)}" for edges in linkset.aligned_edges]
     target = _record(folder)["inputs"].get("target", {})
     if target.get("searched"):
         lines.append(f"Names were sent to {target['searched']}, and identifiers to {target['location']}.")

@@ -74,7 +74,13 @@ def align(profiles: Profiles, candidates: Candidates, stated: Sequence[tuple[int
         FieldPair(p, q, 1, Kind(ours[p] if ours[p] == theirs[q] else Kind.TEXT))
         for p, q in dict.fromkeys(stated)
     ]
-    seeds = _seeds(candidates)
+    if profiles.conceptual:  # any label or synonym of one concept may be any of another
+        a, b = (_name_fields(side.fields) for side in (profiles.source, profiles.target))
+        names = dict.fromkeys([*((p, q) for p in a for q in b[:1]), *((p, q) for p in a[:1] for q in b)])
+        found += [FieldPair(*ends, 1, Kind.TEXT) for ends in names if ends not in stated][
+            : ALIGNED - len(found)
+        ]
+    stated, seeds = [(f.source, f.target) for f in found], _seeds(candidates)
     for pair, lift in _ranked(profiles, seeds) if len(seeds) else ():
         new = all(f.source != pair.source for f in found), all(f.target != pair.target for f in found)
         # Identifiers of one scheme may stand under any of the predicates that hold identifiers.
@@ -138,6 +144,7 @@ def _rows(profiles: Profiles, aligned: Sequence[FieldPair], k: int) -> list[list
         is_form = pair.kind == Kind.TEXT and max(lengths) < LONGER * min(lengths)
         is_form &= ours["distinctness"][own] >= DISTINCT
         is_form |= ours["role"][own] == theirs["role"][other] == Role.IDENTITY
+        is_form |= profiles.conceptual and ours["is_name"][own] and theirs["is_name"][other]
         row = next((row for row in rows if own in row), None)
         if row is None:
             row = forms.get(other, []) if is_form else []
@@ -165,6 +172,16 @@ def _seeds(candidates: Candidates) -> Pairs:
     return pairs[np.random.default_rng(0).permutation(best)[:SEEDS]]
 
 
+def _name_fields(fields: pl.DataFrame) -> list[int]:
+    """The fullest few, with a preferred name first."""
+    named = (
+        fields.with_row_index()
+        .filter("is_name")
+        .sort(pl.col("role") != Role.NAME, -pl.col("filled").cast(int), "index")
+    )
+    return named["index"].head(ALIGNED // 3).to_list()
+
+
 def _kinds(fields: pl.DataFrame) -> np.ndarray:
     return np.asarray(
         fields.select(
@@ -181,7 +198,7 @@ def _cells(side: Profile, entities: Ints, lexicon: Lexicon) -> _Cells:
     values = values.join(side.values, on="entity").sort("field", "seed", "text")
     role = side.fields["role"].to_numpy()
     fullness = np.bincount(values.unique(["field", "seed"])["field"], minlength=len(role))
-    fullness = (fullness + n * (role == Role.IDENTITY)) * (role != Role.CLASS)
+    fullness = (fullness + n * (role == Role.IDENTITY)) * ~np.isin(role, [Role.CLASS, Role.EDGE])
     fields = np.sort(np.argsort(-fullness, kind="stable")[: min(FIELDS, np.count_nonzero(fullness))])
     values = values.filter(pl.col("field").is_in(fields.tolist()))
     cell = np.searchsorted(fields, values["field"]) * n + values["seed"].to_numpy()

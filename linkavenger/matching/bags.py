@@ -58,6 +58,7 @@ class Bag:
         self.is_name = np.r_[
             about["words"].str.contains("(?i)(name|label|title|heading)s?$").fill_null(False), False
         ]
+        self.is_name[: self.rest] |= about["is_name"].to_numpy()
         self.role = np.r_[about["role"].cast(str).to_numpy(), [Role.OTHER]]
         self.is_given = self.role == Role.GIVEN
         self.is_decisive = np.isin(self.role, DECISIVE)
@@ -89,6 +90,7 @@ class Bag:
         """Places among the side's values. The arrays below have an entry for each."""
         self.row, self.wording, entity = row[at].astype(np.int8), lexicon.wording[text[at]], entity[at]
         self.scheme, self.own_name = scheme[at], side.fields["is_name"].to_numpy()[field[at]]
+        self.is_alias = self.own_name & (side.fields["role"] != Role.NAME).to_numpy()[field[at]]
         self.words_of: Matrix = lexicon.words_of[text[at]]
         self.qualified = side.values["text"].gather(at).str.contains("(", literal=True).to_numpy()
         self.of_entity = matrix(entity, np.arange(len(at)), (len(side), len(at)))

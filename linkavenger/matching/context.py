@@ -2,22 +2,31 @@
 
 import numpy as np
 import polars as pl
-from scipy.special import log_ndtr
 
-from linkavenger.arrays import Ints, entry_rows, group_max, with_data
-from linkavenger.assignment import Pairs
+from linkavenger.arrays import Ints, entry_rows, group_max
+from linkavenger.assignment import Pairs, leader, place
 from linkavenger.blocking.candidates import Blocker
 from linkavenger.blocking.neighbours import Neighbours
-from linkavenger.matching.cells import IMPOSSIBLE, LEVELS, NEW, RATES, Cells
+from linkavenger.matching.cells import NEW, RATES, Cells, Conflict
+from linkavenger.matching.hierarchy import Coherence
 from linkavenger.matching.text import DEPENDENT
 from linkavenger.namespaces import OWL, TYPE
 from linkavenger.profiles.profile import Profile
+from linkavenger.progress import unwatched
 
 CLASSES = 16  # the largest classes of a side that are told apart
 SAYS_NOTHING = [OWL + "Thing", OWL + "NamedIndividual"]
-CHANCE_PAIRS = 4000
-SPREAD, WORTH = 0.2, 100  # how much strangers' likeness is presumed to vary, and the pairs that this is worth
-RARITIES = np.array([3.0, 5.5, 8, 10.5])  # the log rarity at which each level of like meaning starts
+BACKGROUND = 4  # the place among an entity's likest from which they are all strangers
+SPREAD, WORTH = (
+    0.06,
+    20,
+)  # the presumed gain in likeness that makes a stranger e times rarer, and its worth in entities
+LEADS, BLUR = (
+    np.array([-2, 0, 2.5, 6]),
+    1.6,
+)  # a match's log rarity beyond the likest stranger's, at each level but the first
+# The expected lead of each place over the last is the spread divided by this.
+SHAPE = np.r_[1 / np.cumsum(1 / np.arange(BACKGROUND - 1, 0, -1))[::-1]]
 
 
 def classes_of(side: Profile) -> tuple[list[str], Ints]:
@@ -30,42 +39,70 @@ def classes_of(side: Profile) -> tuple[list[str], Ints]:
     return ["", *largest["iri"]], narrowest.astype(np.int8)
 
 
-def neighbour_cells(neighbours: Neighbours, pairs: Pairs) -> tuple[Cells, Cells]:
-    """A link between neighbours counts like a word that both have: a hub for little, a rare one for much."""
-    ends = neighbours.source[pairs.source], neighbours.target[pairs.target]
-    both = ends[0].multiply(with_data(ends[1], 1))
-    pair, size = entry_rows(both), len(pairs)
-    surprise = sum(pairs.shape) / (np.maximum(neighbours.holders[both.indices] - 2, 0) + NEW)
-    shared, linked = np.bincount(pair, both.data, size), [end.sum(axis=1) for end in ends]
-    gains = [np.bincount(pair, np.log(1 - r + r * (1 + both.data * (surprise - 1))), size) for r in RATES]
+def neighbour_cells(neighbours: Neighbours, coherence: Coherence, pairs: Pairs) -> tuple[Cells, Cells]:
+    """A shared role counts like a word that both have: towards a hub for little, and a rare one for much."""
+    both = neighbours.bridges[0][pairs.source].multiply(neighbours.bridges[1][pairs.target])
+    pair, bridge, size = entry_rows(both), both.indices, len(pairs)
+    own = neighbours.free[0][pairs.source] + neighbours.free[1][pairs.target]
+    surprise = sum(pairs.shape) / (np.maximum(neighbours.free_holders[bridge] - own[pair], 0) + NEW)
+    surprise = 1 + neighbours.strength[bridge] * (surprise - 1)
+    # Two relations to one neighbour are one piece of evidence.
+    link = neighbours.link[bridge]
+    at = leader(
+        np.unique(pair * np.int64(len(neighbours.links)) + link, return_inverse=True)[1],
+        surprise,
+        surprise > 0,
+    )
+    pair, surprise = pair[at], surprise[at]
+    linked = [count[end] for count, end in zip(neighbours.linked, (pairs.source, pairs.target), strict=True)]
+    shared = np.minimum(
+        np.bincount(pair, neighbours.links["probability"].to_numpy()[link[at]], size), np.minimum(*linked)
+    )
+    gains = [np.bincount(pair, np.log(1 - r + r * surprise), size) for r in RATES]
+    incoherent = coherence.against(pairs) > 0.5
     found = Cells.empty(1, size), Cells.empty(1, size)
     for cells, count in zip(found, linked, strict=True):
         ratio = gains + np.log1p(-RATES)[:, None] * (count - shared)
-        cells.compared[0] = np.minimum(*linked) > 0
+        cells.compared[0] = (np.minimum(*linked) > 0) | incoherent
         ratio = np.where(ratio > 0, ratio * np.maximum(shared, 1) ** (DEPENDENT - 1), ratio)
         cells.same[:, 0] = cells.changed[:, 0] = ratio * cells.compared
         cells.agreement[0] = np.where(cells.compared, shared / np.maximum(count, 1e-9), 1)
+        cells.conflict[0] = incoherent * Conflict.UNRELATED
     return found
 
 
 class Meaning:
-    """How alike an embedder finds two entities, against how alike it finds strangers."""
+    """How alike an embedder finds two entities, against how alike it finds each of them to its strangers.
+
+    Beyond an entity's few likest, strangers thin out exponentially. That tells how many of them would
+    be as alike as a pair is.
+    """
 
     def __init__(self, blocker: Blocker, shape: tuple[int, int]) -> None:
-        # The same draw for either side, so that it does not matter which is the source.
-        draws = np.random.default_rng(0).random((2, CHANCE_PAIRS))
-        i, j = (np.c_[draws, draws[::-1]] * np.array(shape)[:, None]).astype(int)
-        # The likest may be matches, which are a large share of all pairs if the sides are small.
-        strangers = np.sort(blocker.similarity(Pairs(i, j, shape)))[: len(i) - len(i) // max(*shape, 2)]
-        weights = [shape[0] * shape[1], WORTH]
-        self.blocker = blocker
-        self.spread = np.sqrt(np.average([2 * np.mean(strangers**2), SPREAD**2], weights=weights))
+        self.blocker, self.floors, gaps = blocker, [], [np.full(WORTH, SPREAD)]
+        self.depths = np.minimum(shape[::-1], BACKGROUND)
+        for k, depth in enumerate(self.depths):
+            pairs = Pairs(*blocker.search(not k, BACKGROUND, unwatched), shape)
+            own, similarity = (pairs.source, pairs.target)[k], blocker.similarity(pairs)
+            self.floors.append(-group_max(own, -similarity, shape[k], 0))
+            rank = place(own, similarity)
+            at = (rank > 0) & (rank < depth - 1)  # the first may be the match
+            gaps.append((similarity - self.floors[k][own])[at] * SHAPE[rank[at]])
+        self.spread = float(np.concatenate(gaps).mean())
 
     def cells(self, pairs: Pairs) -> Cells:
-        similarity = self.blocker.similarity(pairs)
-        level = np.searchsorted(RARITIES, -log_ndtr(-similarity / self.spread))
+        similarity, ends = self.blocker.similarity(pairs), (pairs.source, pairs.target)
+        rarities = [
+            np.log(others / depth) + (similarity - floor[end]) / self.spread
+            for others, depth, floor, end in zip(
+                pairs.shape[::-1], self.depths, self.floors, ends, strict=True
+            )
+        ]
+        others = np.log(max(pairs.shape))
+        rarity = np.clip(np.average(rarities, 0, self.depths - 0.99), 0, others + LEADS[-1] + BLUR)
         cells = Cells.empty(1, len(pairs))
-        rarity = np.r_[0, RARITIES][level]
-        cells.same[:, 0] = np.where(np.arange(LEVELS)[:, None] == level, rarity, IMPOSSIBLE)
+        cells.same[1:, 0] = (
+            rarity - ((rarity - others - LEADS[:, None]) / BLUR) ** 2 / 2 - np.log(BLUR * np.sqrt(2 * np.pi))
+        )
         cells.changed[:], cells.compared[0], cells.agreement[0] = cells.same, True, similarity
         return cells

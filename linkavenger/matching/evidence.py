@@ -10,13 +10,16 @@ from linkavenger.arrays import Floats, Ints, Mask, looked_up
 from linkavenger.assignment import Pairs
 from linkavenger.blocking.candidates import Blocker
 from linkavenger.blocking.neighbours import Neighbours
+from linkavenger.blocking.spreading import RoughScore
 from linkavenger.matching.alignment import DISTINCT, Alignment
 from linkavenger.matching.bags import Bag, coincidence
 from linkavenger.matching.cells import RATES, Cells, Conflict
 from linkavenger.matching.context import Meaning, classes_of, neighbour_cells
+from linkavenger.matching.hierarchy import Coherence
 from linkavenger.matching.quantities import Quantity
 from linkavenger.matching.spelling import Spelling
 from linkavenger.matching.text import TextCells
+from linkavenger.matching.wordings import synonyms
 from linkavenger.matching.words import View, Words, credit_near_words
 from linkavenger.parallel import side_by_side
 from linkavenger.profiles.profile import Profiles
@@ -32,6 +35,8 @@ class Context:
 
     neighbours: Neighbours | None = None
     embedding: Blocker | None = None
+    rough: RoughScore | None = None
+    """In bare graphs, it is a pair's likeness as a whole."""
 
 
 @dataclass(frozen=True)
@@ -63,14 +68,24 @@ class Comparer:
         self, profiles: Profiles, alignment: Alignment, wanted: Sequence[Ints], context: Context
     ) -> None:
         self.sides, lexicon = (profiles.source, profiles.target), profiles.lexicon
+        self.conceptual = profiles.conceptual
         self.alignment, self.places, self.neighbours = alignment, alignment.places, context.neighbours
+        self.coherence, self.rough = self.neighbours and Coherence(self.neighbours), context.rough
         self.meaning = context.embedding and Meaning(
             context.embedding, (len(self.sides[0]), len(self.sides[1]))
         )
         self.further = [NEIGHBOURS] * bool(self.neighbours) + [MEANING] * bool(self.meaning)
         """The rows that follow a side's fields."""
-        self.spelling, self.classes = Spelling(lexicon), [classes_of(side) for side in self.sides]
+        self.spelling, self.classes = (
+            Spelling(
+                lexicon,
+                [synonyms(side, lexicon) for side in self.sides if self.conceptual and not self.meaning],
+            ),
+            [classes_of(side) for side in self.sides],
+        )
         bags = side_by_side(lambda k: Bag(self.sides[k], alignment.rows[k], lexicon, wanted[k]), (0, 1))
+        for bag in bags:  # where names are translated, two unrelated ones are no contradiction
+            bag.is_name &= not (profiles.bare or self.meaning)
         self.views = [self._view(k, bags) for k in (0, 1)]
         self.quantities: list[dict[int, Quantity]] = [{}, {}]
         """For each side, by row."""
@@ -109,11 +124,17 @@ class Comparer:
                 words.pair[at], looked_up(side.vectors, end[words.pair[at]], words.word[at]) ** 2, len(end)
             )
             similarity = np.minimum(similarity / np.sqrt(np.maximum(1 - spare, 1e-3)), 1, dtype=np.float32)
+        if self.rough:
+            similarity = np.tanh(self.rough(pairs) / 2, dtype=np.float32)
         answers = [np.zeros_like(side.conflict) for side in cells]
         for p, q in self.places:
             answers[0][p] = np.maximum(answers[0][p], cells[1].conflict[q])
             answers[1][q] = np.maximum(answers[1][q], cells[0].conflict[p])
-        more = [neighbour_cells(self.neighbours, pairs)] if self.neighbours else []
+        more = (
+            [neighbour_cells(self.neighbours, self.coherence, pairs)]
+            if self.neighbours and self.coherence
+            else []
+        )
         more += [(self.meaning.cells(pairs),) * 2] if self.meaning else []
         for k in 0, 1:
             self.answer(k, cells[k], answers[k])
@@ -153,7 +174,7 @@ class Comparer:
                 naming[row] = distinct and other not in taken and bag.short[row] and pair.kind == Kind.TEXT
             partners[row] |= 1 << other
             taken.add(other)
-        return View(bag, partners, chance, naming, self.spelling.denies)
+        return View(bag, partners, chance, naming, self.spelling.denies, self.conceptual)
 
     def _words(self, views: tuple[View, View], i: Ints, j: Ints) -> tuple[Words, Words]:
         a, b = Words(views[0], i, views[1].bag, j), Words(views[1], j, views[0].bag, i)

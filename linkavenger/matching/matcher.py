@@ -19,6 +19,7 @@ from linkavenger.matching.statements import Statements
 from linkavenger.matching.training import Sample, train
 from linkavenger.matching.untrained import untrained
 from linkavenger.matching.weights import prior_odds, weigh
+from linkavenger.matching.wordings import narrowing_words
 from linkavenger.parallel import shards, side_by_side, spread
 from linkavenger.profiles.profile import Profiles
 from linkavenger.progress import Advance, unwatched
@@ -139,6 +140,8 @@ def _trained(
     comparer = Comparer(profiles, align(profiles, candidates, statements.corresponding), wanted, context)
     first = untrained(comparer, statements)
     close = side_by_side(lambda k: ClosePairs(comparer, k, near[k], first.sides[k]), (0, 1))
+    for own, side in zip(close, comparer.sides, strict=True) if profiles.conceptual else ():
+        own.telling = sorted({*own.telling, *narrowing_words(side, profiles.lexicon)})
     comparer.tell([side.telling for side in close])
     evidence = _evidence(comparer, candidates[sampled], advance)
     others = SEARCHED if profiles.pooled else pairs.shape[1 - pairs.asking]

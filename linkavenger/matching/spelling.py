@@ -1,5 +1,7 @@
 """How alike two different words are: variants, typing errors, initials, abbreviations and parts of codes."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 from rapidfuzz import process
@@ -22,7 +24,9 @@ OPPOSITE = -1.0
 class Spelling:
     """Compares the words of one vocabulary."""
 
-    def __init__(self, lexicon: Lexicon) -> None:
+    def __init__(self, lexicon: Lexicon, synonyms: Sequence[tuple[Ints, Ints]] = ()) -> None:
+        """Vocabularies have `synonyms`, and in them words of one stem are alike too."""
+        self.by_stem = bool(synonyms)
         words, self.variant = lexicon.words, lexicon.variant
         self.words, self.number = words, number_of(words)
         self.length = words.str.len_chars().to_numpy().astype(np.int32)
@@ -42,7 +46,9 @@ class Spelling:
         self.bits = np.bitwise_count(self.signature)
         named = words.to_frame("name").with_row_index().join(nicknames(), on="name")
         named = named.join(named.select(other="name", partner="index").unique(), on="other")
-        self.nicknames = matrix(named["index"], named["partner"], (len(words), len(words)))
+        name, other = np.concatenate([(named["index"], named["partner"]), *synonyms], axis=1)
+        self.nicknames = matrix(name, other, (len(words), len(words)))
+        """Words by the others that stand for them: nicknames, and a vocabulary's synonyms."""
         self.has_nickname = sizes(self.nicknames) > 0
 
     def likeness(self, a: Ints, b: Ints) -> tuple[Ints, Floats]:
@@ -69,10 +75,11 @@ class Spelling:
         edit = process.cpdist(x.to_list(), y.to_list(), scorer=OSA.normalized_similarity)
         longer = np.maximum(self.length[a], self.length[b])
         ours, theirs = pl.lit(x), pl.lit(y)
-        inside, start = (
+        inside, start, stem = (
             pl.select(
                 inside=ours.str.contains(theirs, literal=True) | theirs.str.contains(ours, literal=True),
                 start=ours.str.starts_with(theirs) | theirs.str.starts_with(ours),
+                stem=ours.str.head(root := pl.Series(np.maximum(shorter - 2, CODE))) == theirs.str.head(root),
             )
             .to_numpy()
             .T
@@ -87,7 +94,7 @@ class Spelling:
             (code, edit * (edit >= MISTYPED) / 2),
             (opposite(x, y), OPPOSITE),
             (variant[at], np.maximum(edit, VARIANT)),
-            (start | inside | nickname[at], np.maximum(edit, ABBREVIATION)),
+            (start | inside | nickname[at] | (stem & self.by_stem), np.maximum(edit, ABBREVIATION)),
             (
                 (shorter == 2) | ((shorter <= CODE) & (edit * longer > shorter - 0.01)),
                 np.maximum(edit, SHORTENED),

@@ -13,6 +13,7 @@ CHANGES = np.array([0.25, 0.5, 0.8], np.float32)  # how often a sibling changes 
 RARE = 3  # other entities with a word, under which it is rare
 LONG = 10  # words beyond which a value tells no more about siblings
 UNRELATED = 0.35  # the agreement under which two values share words only by chance
+ALIAS = 1.5  # the log of how much less often matches meet in a given synonym than in the preferred name
 NAME = 3  # words up to which a name is another thing's if one of them is exchanged, as with twins
 
 
@@ -30,7 +31,9 @@ class TextCells:
         of_value = words.value_row.astype(np.int64) * words.size + words.value_pair
         gained = self._by_value(self.information * words.credit)
         agreement = (gained / self._by_value(self.information)).astype(np.float32)
-        chosen = leader(of_value, gained * agreement, words.compared)
+        alias, equal_name = self.bag.is_alias[words.value], words.equal & self.bag.own_name[words.value]
+        merit = np.where(equal_name, 1e3 * (2 - alias) + gained, gained * agreement - 1e-3 * alias)
+        chosen = leader(of_value, merit, words.compared)
         self.cells.compared.flat[of_value[chosen]] = True
         self.cells.agreement.flat[of_value[chosen]] = agreement[chosen]
         self.cells.equal.flat[of_value[words.equal]] = True
@@ -55,6 +58,7 @@ class TextCells:
         self.cells.codes[:] = np.divide(*parts)
         self._against_strangers(counted)
         self._as_wholes(best, of_value[best], own[best] == sizes(self.bag.words_of)[words.value[best]])
+        self.cells.same.reshape(LEVELS, -1)[1:, of_value[chosen & alias]] -= ALIAS * words.view.conceptual
         left = judged & counted & (words.credit < SHORTENED)
         self._against_siblings(judged & counted, left, best, of_value[best], spelling)
         # An entity has no siblings of a kind that differs in a field which it lacks.

@@ -7,6 +7,7 @@ import numpy as np
 
 from linkavenger.arrays import Floats, Ints, Mask, logsumexp
 from linkavenger.assignment import NEGLIGIBLE, Pairs, best, compete, leader, settle, total
+from linkavenger.matching.bags import Bag
 from linkavenger.matching.cells import RATES, Cells, Conflict
 from linkavenger.matching.copies import evident_copies
 from linkavenger.matching.evidence import Comparer, Evidence
@@ -26,6 +27,7 @@ SIBLINGS = 0.12  # a conflict that more than this share of the likely pairs has 
 # Untidy matches would never get to teach the model, so while runners-up are studied siblings are doubted by
 # these log odds: at first, and to the end. With so many matches it is half of that, and with few, nothing.
 BOLD, STILL, MANY = 7.0, 1.0, 400
+TRANSLATED = 3.5  # in place of the second, across languages, where no match is tidy
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,9 @@ def train(first: Model, comparer: Comparer, sample: Sample, close: Sequence[Clos
         model = model.with_sides(
             own.with_siblings(side) for own, side in zip(close, model.sides, strict=True)
         )
-        model = _improved(model, first, comparer, sample, BOLD if turn < 2 else STILL)
+        model = _improved(
+            model, first, comparer, sample, BOLD if turn < 2 else TRANSLATED if comparer.meaning else STILL
+        )
     pairs = sample.evidence.pairs
     ours, theirs = model.sides[pairs.asking], model.sides[1 - pairs.asking]
     if sample.asked < pairs.shape[pairs.asking]:  # the entities outside the sample take their matches too
@@ -99,9 +103,7 @@ def _improved(model: Model, first: Model, comparer: Comparer, sample: Sample, bo
             side,
             # Squared, so that doubtful pairs cannot talk one another up.
             rates=_rates(side, first.sides[k], evidence.cells[k], belief**2),
-            conflicts=_conflicts(
-                first.sides[k], evidence.cells[k], belief**2, alike, comparer.views[k].bag.is_decisive
-            ),
+            conflicts=_conflicts(first.sides[k], evidence.cells[k], belief**2, alike, comparer.views[k].bag),
             namesakes=_namesakes(comparer.views[k].naming, evidence.cells[k], refuted, sum(pairs.shape)),
             shapes=_shapes(comparer.views[k].bag.filled, ends[k], belief, side.matched),
         )
@@ -134,7 +136,7 @@ def _rates(side: SideModel, first: SideModel, cells: Cells, belief: Floats) -> F
     return np.asarray(counts / counts.sum(axis=1, keepdims=True))
 
 
-def _conflicts(first: SideModel, cells: Cells, belief: Floats, alike: Floats, decisive: Mask) -> Floats:
+def _conflicts(first: SideModel, cells: Cells, belief: Floats, alike: Floats, bag: Bag) -> Floats:
     """How often matches have each conflict. `alike` is the belief if conflicts counted for nothing."""
 
     def counted(weight: Floats) -> Floats:
@@ -144,9 +146,9 @@ def _conflicts(first: SideModel, cells: Cells, belief: Floats, alike: Floats, de
 
     # One is taken off each count, or a lone pair would excuse its own conflict.
     counts, seen = np.maximum(counted(belief) - 1, 0) + PRESUMED * first.conflicts, counted(alike)
-    seen[np.flatnonzero(decisive)] = 0
+    seen[np.flatnonzero(bag.is_decisive)] = 0
     untidy = ((cells.agreement < RATES[-1]) & (cells.conflict <= Conflict.WORDS)) @ belief
-    counts[:, 1:] += UNTIDY * untidy[:, None]
+    counts[: bag.rest, 1:] += UNTIDY * untidy[: bag.rest, None]
     shares = np.maximum(counts / counts.sum(1)[:, None], seen / (seen.sum(1)[:, None] + PRESUMED) - SIBLINGS)
     return np.asarray(shares / shares.sum(axis=1, keepdims=True))
 

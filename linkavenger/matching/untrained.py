@@ -30,6 +30,8 @@ def untrained(comparer: Comparer, statements: Statements) -> Model:
             for pair, place in zip(comparer.alignment.pairs, comparer.places, strict=True)
             if pair.lift >= WEAK or comparer.sides[0] is comparer.sides[1]
         }
+        if comparer.meaning:  # across languages, no text is expected to agree
+            strong &= comparer.quantities[k].keys()
         weak = [
             row
             for row in range(len(rows))

@@ -28,6 +28,7 @@ class View:
     """For each row, whether it holds short values that mostly identify their entities."""
     denying: Mask
     """For each word, whether an entity that lacks it is another thing."""
+    conceptual: bool
 
 
 class Words:
@@ -56,6 +57,7 @@ class Words:
         at = np.flatnonzero(bag.is_given[self.row] & held & ~direct & self.compared[self.of])
         held[at] = np.bitwise_count(looked_up(bag.words.rows, ours[self.pair[at]], self.word[at])) == 1
         self.first[at[~held[at]]] = at[~held[at]]
+        self.direct = direct
         self.credit = held.astype(np.float32)
         own = bag.words.counts[self.row, self.word] - 1
         others = np.maximum(others - 1, own - held) if twice else others + own
@@ -67,8 +69,8 @@ class Words:
         """The words of further names, such as translations, which cannot weaken a name that is equal."""
 
     def unmatched(self) -> Matrix:
-        """Pairs by places among the words: those of short fields that the other entity lacks."""
-        at = np.flatnonzero((self.credit == 0) & self.view.bag.short[self.row] & self.compared[self.of])
+        """Pairs by places among the words: those of short fields that the other entity lacks there."""
+        at = np.flatnonzero(~self.direct & self.view.bag.short[self.row] & self.compared[self.of])
         starts = np.searchsorted(self.pair[at], np.arange(self.size + 1))
         return sp.csr_array((np.ones(len(at), bool), at, starts), shape=(self.size, len(self.word)))
 

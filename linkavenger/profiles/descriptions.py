@@ -37,8 +37,11 @@ class Descriptions:
     """entity, neighbour, relation: each edge from both of its ends."""
 
 
-def describe(selection: Selection) -> Descriptions:
-    """Describe entities by their statements, and by those of the nodes that belong to them."""
+def describe(selection: Selection, joints: bool = True) -> Descriptions:
+    """Describe entities by their statements, and by those of the nodes that belong to them.
+
+    With `joints`, an entity that has no text of its own belongs to those that it joins.
+    """
     frame, iris = selection.triples.frame, selection.iris
     if len(withdrawn := withdrawals(frame)):
         frame = frame.filter(~PREDICATE.is_in([*REPLACED_BY, REPLACES]))
@@ -77,7 +80,9 @@ def describe(selection: Selection) -> Descriptions:
     )
     own, references = _flatten_lists(own, references.filter(PREDICATE != TYPE).drop_nulls("next"))
     own = pl.concat([own, _lent_names(own, nodes, withdrawn)])
-    values, edges = _walk(own, _steps(references, literals["node"], len(iris)), len(iris))
+    values, edges = _walk(
+        own, _steps(references, (literals if joints else nodes)["node"], len(iris)), len(iris)
+    )
     entities = nodes.head(len(iris)).join(named, on="node", how="left", maintain_order="left")
     nameless = entities.filter(pl.col("label").is_null())
     names = nameless.select(

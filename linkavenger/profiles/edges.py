@@ -4,8 +4,12 @@ import re
 
 import polars as pl
 
-from linkavenger.namespaces import OWL, local_name
+from linkavenger.namespaces import OWL, RDFS, SKOS, TYPE, local_name
+from linkavenger.profiles.names import naming_ranks
+from linkavenger.profiles.schema_terms import CLASS_TYPES
+from linkavenger.profiles.scope import Selection
 
+EDGES, FACTS = 0.4, 0.02  # the shares of a bare graph's statements: edges at least, and other facts at most
 BROADER, NARROWER, DISJOINT = "broader", "narrower", "disjoint"
 # The local names in SKOS, RDFS, ISO 25964, Getty, MADS, the GND and Wikidata.
 UPWARD = r"broader(?:Generic|Partitive|Instantial|Preferred|Term\w*)?|subClassOf|hasBroaderAuthority|P279"
@@ -34,3 +38,32 @@ def related(reached: pl.DataFrame) -> pl.DataFrame:
         .cast(pl.Enum(sorted(set(names.values()))))
     )
     return reached.select("entity", "neighbour", relation=relation).unique().sort(pl.all())
+
+
+def is_vocabulary(selection: Selection) -> bool:
+    """Whether most of a source's entities are concepts or classes."""
+    frame = selection.triples.frame
+    hierarchy = frame["predicate"].is_in([SKOS + "broader", SKOS + "inScheme", RDFS + "subClassOf"])
+    typed = frame.filter((frame["predicate"] == TYPE) | hierarchy)
+    concepts = typed.filter(
+        (pl.col("predicate") != TYPE) | pl.col("object").is_in([SKOS + "Concept", *CLASS_TYPES])
+    )
+    return bool(len(concepts)) and 2 * selection.iris.is_in(concepts["subject"].implode()).sum() > len(
+        selection.iris
+    )
+
+
+def is_bare_graph(selection: Selection) -> bool:
+    """Whether a source says little of its entities but their names and how they refer to one another."""
+    frame = selection.triples.frame
+    if frame["literal"].sum() >= (1 - EDGES) * len(frame):
+        return False
+    naming = list(naming_ranks(frame["predicate"].unique()))
+    hierarchy = [p for p in frame["predicate"].unique() if relation_of(p) != p]
+    edges = (
+        ~frame["literal"]
+        & ~frame["predicate"].is_in(hierarchy)
+        & frame["object"].is_in(selection.iris.implode())
+    ).sum()
+    facts = (frame["literal"] & ~frame["predicate"].is_in(naming)).sum()
+    return edges >= EDGES * len(frame) and facts <= FACTS * len(frame)

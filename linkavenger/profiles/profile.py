@@ -1,14 +1,16 @@
 """Both sides' descriptions as sparse vectors over one vocabulary."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import polars as pl
 
 from linkavenger.arrays import Ints, Matrix, matrix, sizes, unit, with_data
-from linkavenger.namespaces import OWL
+from linkavenger.namespaces import OWL, SKOS
 from linkavenger.parallel import side_by_side
 from linkavenger.profiles.descriptions import Descriptions, describe
+from linkavenger.profiles.edges import BROADER, DISJOINT, NARROWER, is_bare_graph, is_vocabulary, relation_of
 from linkavenger.profiles.lexicon import Lexicon, build_lexicon
 from linkavenger.profiles.names import field_names
 from linkavenger.profiles.scope import Scope, Selection
@@ -65,6 +67,10 @@ class Profiles:
     """source, target: ids of the pairs that a source declares to be different."""
     pooled: bool = False
     """Whether the target's entities were found by their names, so that there may be few or none."""
+    bare: bool = False
+    """Whether both sides are graphs with little but names and edges."""
+    conceptual: bool = False
+    """Whether both sides are vocabularies, of concepts or classes."""
 
     @property
     def alone(self) -> bool:
@@ -80,8 +86,13 @@ class Profiles:
 def build_profiles(scope: Scope) -> Profiles:
     """Type and split every value, and weigh short fields with many distinct values most."""
     alone = scope.source is scope.target
-    described, unread = zip(*side_by_side(_described, [scope.source, scope.target][: 2 - alone]), strict=True)
-    tables = read_values(unread)
+    selections = [scope.source, scope.target][: 2 - alone]
+    conceptual = all(map(is_vocabulary, selections))
+    bare = not alone and all(map(is_bare_graph, selections))
+    described, unread = zip(
+        *side_by_side(partial(_described, bare=bare, conceptual=conceptual), selections), strict=True
+    )
+    tables = read_values(unread, conceptual)
     ours, theirs = (
         t.values.with_columns(is_name=t.naming.gather(t.values["field"])) for t in (tables[0], tables[-1])
     )
@@ -93,7 +104,13 @@ def build_profiles(scope: Scope) -> Profiles:
     )
     a, b = built[0], built[-1]
     return Profiles(
-        a, b, lexicon, declared_apart(scope.identities, a.entities, b.entities), scope.target.triples.pooled
+        a,
+        b,
+        lexicon,
+        declared_apart(scope.identities, a.entities, b.entities),
+        scope.target.triples.pooled,
+        bare,
+        conceptual,
     )
 
 
@@ -109,12 +126,26 @@ def declared_apart(identities: pl.DataFrame, *entities: pl.DataFrame) -> pl.Data
     return apart
 
 
-def _described(selection: Selection) -> tuple[Descriptions, Table]:
-    described = describe(selection)
+def _described(selection: Selection, bare: bool, conceptual: bool) -> tuple[Descriptions, Table]:
+    described = describe(selection, joints=not (bare or conceptual))
     paths = described.values["path"].unique().sort()
     field = pl.col("path").cast(pl.Enum(paths)).to_physical().cast(pl.UInt32).alias("field")
     fields = pl.DataFrame([paths, *field_names(paths, selection.triples)])
     values = described.values.select("entity", field, "text", "iri")
+    # These count as linked neighbours, and not again as text.
+    is_edge = np.array(
+        [
+            bare
+            or relation_of(path.split(" ")[0]) in (BROADER, NARROWER, DISJOINT)
+            or path == SKOS + "related"
+            for path in paths
+        ],
+        bool,
+    )
+    if is_edge.any():
+        own = values["iri"].is_in(selection.iris.implode()).fill_null(False)
+        is_edge &= 2 * np.bincount(values["field"], own) > np.bincount(values["field"])
+    fields = fields.with_columns(is_edge=is_edge)
     return replace(described, values=values.clear()), Table.of(selection.triples.origin.name, fields, values)
 
 
@@ -154,11 +185,13 @@ def _profile(
     # Row numbers find no candidates. They count only if alignment shows them to agree on matches.
     if alone:  # among duplicates a name repeats, and is no less telling for that
         weight *= pl.when(role == Role.NAME).then(NAME_WEIGHT / pl.col("distinctness").sqrt()).otherwise(1)
-    weight *= (role == Role.IDENTITY) | ((role != Role.CLASS) & ~statistics["field"].is_in(counters(values)))
+    weight *= (role == Role.IDENTITY) | (
+        ~role.is_in([Role.CLASS, Role.EDGE]) & ~statistics["field"].is_in(counters(values))
+    )
     sparql = ("<" + pl.col("path").str.replace_all(" ", ">/<") + ">").str.replace_all(
         "<^", "^<", literal=True
     )
-    fields = side.fields.with_columns(side.naming, sparql=sparql)
+    fields = side.fields.drop("is_edge").with_columns(side.naming, sparql=sparql)
     fields = fields.hstack(statistics.with_columns(weight=weight).drop("field", "references"))
     norm = np.maximum(np.sqrt(lexicon.words_of @ lexicon.idf**2), 1e-6)
     cell = values.select(pl.struct("entity", "field").rle_id()).to_series().to_numpy()

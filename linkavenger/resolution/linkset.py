@@ -77,6 +77,8 @@ class Linkset:
     """What a user should know about this run, such as input that could not be linked."""
     proposals: Proposals | None = None
     """Internal: the evidence for relations, if the settings asked for them."""
+    aligned_edges: tuple[AlignedFields, ...] = ()
+    """The commonest relations between entities that were found to correspond."""
 
     @property
     def source_entities(self) -> int:

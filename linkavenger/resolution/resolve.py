@@ -71,6 +71,17 @@ def _aligned(profiles: Profiles, scores: Scores) -> tuple[AlignedFields, ...]:
     return tuple(found)
 
 
+def aligned_edges(profiles: Profiles, found: Sequence[tuple[str, str, float]]) -> tuple[AlignedFields, ...]:
+    """Pairs of relations, under the names that their fields have."""
+    names = [dict(side.fields.select("path", "name").rows()) for side in (profiles.source, profiles.target)]
+
+    def name(k: int, relation: str) -> str:
+        forward = relation.removeprefix("^")
+        return "^" * (forward != relation) + str(names[k].get(forward, forward.replace(" ", "/")))
+
+    return tuple(AlignedFields(f"{name(0, a)} ~ {name(1, b)}", a, b, strength) for a, b, strength in found)
+
+
 def _compared(result: Consultation) -> pl.DataFrame:
     scores = result.scores
     return pl.DataFrame(

@@ -10,6 +10,7 @@ from linkavenger.blocking.embedding import Embedder
 from linkavenger.matching.evidence import MEANING
 from linkavenger.matching.matcher import ready
 from linkavenger.matching.model_file import ModelFile
+from linkavenger.matching.surroundings import Surroundings
 from linkavenger.matching.terms import Sums, sums_of
 from linkavenger.pipeline import blockers_for
 from linkavenger.profiles.profile import build_profiles
@@ -18,7 +19,6 @@ from linkavenger.progress import Steps, unwatched
 from linkavenger.resolution.verdicts import SIDES
 from linkavenger.runs.folder import MODEL, RunFolder
 from linkavenger.runs.stored import StoredRun
-from linkavenger.scoring import context_of
 from linkavenger.settings import Settings
 
 
@@ -51,6 +51,6 @@ def rescored(folder: Path, source: int, target: int) -> Sums:
     shape, asking = run.linkset.rules.shape, SIDES.index(saved.searching)
     pairs = Pairs(np.array([source]), np.array([target]), shape, asking=asking)
     model, comparer = ready(
-        saved, profiles, pairs, context_of(profiles, blockers, saved, run.tables["neighbours"])
+        saved, profiles, pairs, Surroundings(profiles, blockers).context(saved, run.tables["neighbours"])
     )
     return sums_of(model, comparer, comparer(pairs, blockers[0].similarity(pairs)))

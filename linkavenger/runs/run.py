@@ -76,6 +76,7 @@ class Run:
             "llm_hosts": self.linkset.llm_hosts,
             "voters": [asdict(voter) for voter in self.linkset.voters],
             "aligned": [fields._asdict() for fields in self.linkset.aligned],
+            "aligned_edges": [edges._asdict() for edges in self.linkset.aligned_edges],
             "notes": self.linkset.notes,
             "seconds": dict(self.seconds),
             "verdicts_sha256": self.verdicts_sha256,

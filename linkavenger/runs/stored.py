@@ -70,4 +70,5 @@ def _linkset(record: dict[str, Any], tables: dict[str, pl.DataFrame]) -> Linkset
         Proposals(tables["proposals"], tables["relation-verdicts"], settings["min_relation_probability"])
         if record.get("relations")
         else None,
+        tuple(AlignedFields(**edges) for edges in record.get("aligned_edges", ())),
     )

@@ -39,7 +39,7 @@ def with_parallel_names(table: Table, other: Table) -> Table:
     Otherwise it may be the author in "Poems / John Keats", which must not make two titles equal.
     """
     joined = table.rows(table.naming).filter(CANONICAL.str.contains_any(["/", "="]))
-    joined = joined.filter(CANONICAL.str.contains(f"^{PART}[/=]|[/=]{PART}$"))
+    joined = joined.filter(CANONICAL.str.contains(f"^{PART} [/=] |[/=] {PART}$|^[^ ]+$"))
     if joined.is_empty():
         return table
     parts = (
@@ -47,9 +47,10 @@ def with_parallel_names(table: Table, other: Table) -> Table:
         .explode("text")
         .with_columns(TEXT.str.strip_chars())
     )
-    theirs = other.rows(other.naming).select(_plain(CANONICAL)).to_series()
-    return table.extended(parts.filter(_plain(TEXT).is_in(theirs.implode())))
+    theirs = other.rows(other.naming).select(plain(CANONICAL)).to_series()
+    return table.extended(parts.filter(plain(TEXT).is_in(theirs.implode())))
 
 
-def _plain(text: pl.Expr) -> pl.Expr:
+def plain(text: pl.Expr) -> pl.Expr:
+    """Only the letters and digits, small and without accents."""
     return text.str.normalize("NFKD").str.to_lowercase().str.replace_all(r"[^\p{L}\p{N}]", "")

@@ -36,7 +36,9 @@ def with_identifiers(table: Table) -> Table:
     called = _called(pl.Series([phrase(words) for words in table.fields["words"]], dtype=pl.String))
     field = table.values["field"]
     test = table.values["text"].str.contains(LOOSE) | table.values["iri"].is_not_null()
-    test = (test | called.is_not_null().gather(field)) & (table.fields["path"] != TYPE).gather(field)
+    test = (test | called.is_not_null().gather(field)) & (
+        (table.fields["path"] != TYPE) & ~table.fields["is_edge"]
+    ).gather(field)
     rows = table.values.with_row_index().filter(test)
     if rows.is_empty():
         return table

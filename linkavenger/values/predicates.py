@@ -9,6 +9,7 @@ from linkavenger.namespaces import EQUATING
 
 OWN_NAME, OWN_IRI = "IRI-name", "IRI"  # the fields that hold what an entity's own IRI says
 
+SHORTENED = "shortened"  # the last step of a field that holds names less their qualifiers
 NAME = r"(?:names?|naam|nom|nombre|nome|navn|namn|nazwa|nazev|nimi|bezeichnung|benennung|denomination)"
 TITLE = r"(?:titles?|titel|titre|titulo|titolo|tytul)"
 NAMING = (  # best first
@@ -22,6 +23,10 @@ ADDITION = (
 )
 OTHER_NAME = (
     rf"(?:alt|alternate|alternative|variant|other|hidden|parallel|original) ?(?:{NAME}|{TITLE}|label)"
+)
+ANOTHER = (
+    rf"(?:{OTHER_NAME}{ADDITION}|alternative|alias(?:es)?|(?:exact |related )?synonyms?|iao 0000118)"
+    "(?:/literal form)?"
 )
 IDENTIFIER = (
     r"(?:\w+ )?(?:identifiers?|identified by|ids?|(?:close|exact) match|same ?as)(?:/(?:value|label))?"
@@ -58,8 +63,11 @@ def gives_name(path: str, words: str) -> bool:
 
 def gives_any_name(path: str, words: str) -> bool:
     """The same, or another name for it."""
-    other = rf"(?:{OTHER_NAME}{ADDITION}|alternative|alias(?:es)?|(?:exact |related )?synonyms?|iao 0000118)(?:/literal form)?"
-    return gives_name(path, words) or bool(re.fullmatch(other, phrase(words)))
+    return (
+        gives_name(path, words)
+        or path.endswith(f" {SHORTENED}")
+        or bool(re.fullmatch(ANOTHER, phrase(words)))
+    )
 
 
 def gives_identifier(path: str, words: str) -> bool:

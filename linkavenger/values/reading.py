@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from linkavenger.parallel import side_by_side
+from linkavenger.values.concepts import with_short_names, without_function_words
 from linkavenger.values.headings import with_life_dates, with_parallel_names
 from linkavenger.values.identifiers import with_adopted_schemes, with_identifiers
 from linkavenger.values.kinds import typed
@@ -13,7 +14,7 @@ from linkavenger.values.roles import with_roles
 from linkavenger.values.table import Table
 
 
-def read_values(tables: Sequence[Table]) -> list[Table]:
+def read_values(tables: Sequence[Table], conceptual: bool = False) -> list[Table]:
     """Read the values of two sides, or of one. Some are only understood beside the other side's."""
 
     def each(*steps: Callable[[Table], Table]) -> list[Table]:
@@ -30,6 +31,9 @@ def read_values(tables: Sequence[Table]) -> list[Table]:
     tables = each(without_stated, join_coordinates, with_life_dates, with_identifiers)
     tables = with_legal_forms(both(with_adopted_schemes))
     tables = both(with_parallel_names)
+    if conceptual:
+        tables = each(without_function_words)
+        tables = both(with_short_names)
     tables = each(typed, with_roles, without_defaults)
     tables = rightly_turned(without_common(tables))
     return each(Table.finished)

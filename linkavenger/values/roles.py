@@ -41,6 +41,7 @@ class Role(StrEnum):
     PLACE = "place"
     IDENTITY = "identity"
     CLASS = "class"
+    EDGE = "edge"
     OTHER = "other"
 
 
@@ -53,7 +54,10 @@ def with_roles(table: Table) -> Table:
     identifying = table.share(pl.col("scheme").is_in([s.name for s in SCHEMES if s.identifies])) >= 0.5
     about = zip(table.fields.select("path", "words", "kind").rows(), identifying, strict=True)
     roles = [role_of(path, words, kind, known) for (path, words, kind), known in about]
-    return replace(table, fields=table.fields.with_columns(role=pl.Series(roles, dtype=pl.Enum(Role))))
+    role = pl.Series("role", roles, pl.Enum(Role)).scatter(
+        table.fields["is_edge"].arg_true(), Role.EDGE.value
+    )
+    return replace(table, fields=table.fields.with_columns(role))
 
 
 def role_of(path: str, words: str, kind: str, identifying: bool = False) -> Role:

@@ -25,7 +25,7 @@ class Table:
     name: str
     """What notes call the source."""
     fields: pl.DataFrame
-    """path, name, words, and once they are known kind and role."""
+    """path, name, words, is_edge (such a field is left unread), and once they are known kind and role."""
     values: pl.DataFrame
     """entity, field, text as written, iri, sampled, and what is read: the `canonical` text to compare; an
     identifier's `scheme` and `key`; the `low` and `high` ends of a date or number, or a point's latitude and
@@ -38,7 +38,10 @@ class Table:
     @classmethod
     def of(cls, name: str, fields: pl.DataFrame, values: pl.DataFrame) -> Table:
         """From the columns entity, field, text and iri."""
-        return cls(name, fields, _unread(_sorted(values)))
+        values = _unread(_sorted(values))
+        return cls(
+            name, fields, values.with_columns(values["sampled"] & ~fields["is_edge"].gather(values["field"]))
+        )
 
     @cached_property
     def sample(self) -> pl.DataFrame:
@@ -48,8 +51,10 @@ class Table:
     @cached_property
     def naming(self) -> pl.Series:
         """For each field, whether it holds a name of the entity itself."""
-        about = self.fields.select("path", "words").rows()
-        return pl.Series("is_name", [gives_any_name(*field) for field in about], pl.Boolean)
+        about = self.fields.select("path", "words", "is_edge").rows()
+        return pl.Series(
+            "is_name", [not edge and gives_any_name(path, words) for path, words, edge in about], pl.Boolean
+        )
 
     def share(self, test: pl.Expr) -> Floats:
         """For each field, about what share of its values pass."""
@@ -79,7 +84,7 @@ class Table:
             parents = rows["field"].unique().sort()
             rows = rows.with_columns(FIELD.rank("dense") + (len(fields) - 1))
             longer = fields[parents].select(pl.col("path") + f" {step}", pl.col("name", "words") + f"/{step}")
-            fields = pl.concat([fields, longer], how="diagonal")
+            fields = pl.concat([fields, longer.with_columns(is_edge=False)], how="diagonal")
         return replace(self, fields=fields, values=pl.concat([self.values, _unread(_sorted(rows))]))
 
     def without(self, rows: pl.DataFrame, reason: str = "") -> Table:

@@ -52,3 +52,18 @@ def test_a_missing_extra_names_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "faiss", None)
     with pytest.raises(ModelError, match=r"pip install '\.\[embed\]'"):
         Embedder("any")
+
+
+def test_long_text_does_not_drown_a_name_in_another_language(embedder):
+    notes = (
+        "This heading was taken over from the old card catalogue and has not been revised since, as far as "
+        "we know. ",
+        "Dieser Eintrag stammt aus einer Lieferung des Verbundes und darf ohne Rücksprache keinesfalls "
+        "verändert werden. ",
+    )
+    ours, theirs = (
+        [{"name": name, "note": 2 * note} for name in names]
+        for names, note in zip((ENGLISH, GERMAN), notes, strict=True)
+    )
+    settings = Settings(embedder="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
+    assert ends(link(records("a", ours), records("b", theirs), settings).links) == diagonal(6)

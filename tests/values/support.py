@@ -19,7 +19,7 @@ def table(name, fields):
         for entity, text in enumerate(texts)
     ]
     schema = {"entity": pl.UInt32, "field": pl.UInt32, "text": pl.String, "iri": pl.String}
-    about = pl.DataFrame({"path": list(fields), "name": names, "words": names})
+    about = pl.DataFrame({"path": list(fields), "name": names, "words": names, "is_edge": False})
     return Table.of(name, about, pl.DataFrame(rows, schema, orient="row"))
 
 
