@@ -84,8 +84,10 @@ class Comparer:
             [classes_of(side) for side in self.sides],
         )
         bags = side_by_side(lambda k: Bag(self.sides[k], alignment.rows[k], lexicon, wanted[k]), (0, 1))
-        for bag in bags:  # where names are translated, two unrelated ones are no contradiction
-            bag.is_name &= not (profiles.bare or self.meaning)
+        self.translated = profiles.bare or bool(self.meaning)
+        """Whether names may be in different languages, so that unrelated words are no contradiction."""
+        for bag in bags:
+            bag.is_name &= not self.translated
         self.views = [self._view(k, bags) for k in (0, 1)]
         self.quantities: list[dict[int, Quantity]] = [{}, {}]
         """For each side, by row."""

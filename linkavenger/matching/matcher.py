@@ -140,7 +140,9 @@ def _trained(
     comparer = Comparer(profiles, align(profiles, candidates, statements.corresponding), wanted, context)
     first = untrained(comparer, statements)
     close = side_by_side(lambda k: ClosePairs(comparer, k, near[k], first.sides[k]), (0, 1))
-    for own, side in zip(close, comparer.sides, strict=True) if profiles.conceptual else ():
+    for own, side in (
+        zip(close, comparer.sides, strict=True) if profiles.conceptual and not comparer.translated else ()
+    ):
         own.telling = sorted({*own.telling, *narrowing_words(side, profiles.lexicon)})
     comparer.tell([side.telling for side in close])
     evidence = _evidence(comparer, candidates[sampled], advance)

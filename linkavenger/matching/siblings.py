@@ -39,7 +39,7 @@ class ClosePairs:
         held = np.bincount(words.word[np.unique(words.first)], minlength=len(told)) / NEAREST
         found = (told >= np.maximum(TELLING[0], TELLING[1] * held)) & ~spelling.is_number
         # In a source that is searched for duplicates, two such records are the very question.
-        found &= comparer.sides[0] is not comparer.sides[1]
+        found &= comparer.sides[0] is not comparer.sides[1] and not comparer.translated
         self.telling: list[str] = spelling.words.filter(found).to_list()
         """The words that are often all that a value has beyond its neighbour's."""
 

@@ -22,6 +22,7 @@ GENERATIONS = {
     r"\bd\. ?[ÄäOæ]\.|\b[lL]['’][aA][iî]né\b": "sr",
     r"\bd\. ?[Jy]\.": "jr",
 }  # der Ältere, de Oude, den yngre
+SHORT_YEARS = r"^(\W*)([12]\d)(\d\d)[–/](\d\d)(\W*)$"  # 2013–14 is 2013-2014
 PART = r"[a-z]+|\d+(?:\.\d+)?"
 
 
@@ -53,6 +54,7 @@ def _words_of(runs: pl.Series) -> pl.DataFrame:
     text, word, parts = pl.col("text"), pl.col("word"), pl.col("parts")
     frame = (
         runs.str.replace(ORDINAL, "$1$2$3")
+        .str.replace(SHORT_YEARS, "$1$2$3-$2$4$5")
         .str.extract_all(r"[^\t\n\r]+")
         .to_frame("text")
         .with_row_index("run")

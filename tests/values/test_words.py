@@ -18,6 +18,7 @@ def words(text):
         (unicodedata.normalize("NFD", "Müller STRAUẞ Łódź"), {"muller", "strauss", "lodz"}),
         ("J.S.\u00a0O'Brien", {"j", "s", "obrien"}),
         ("KX-TG820", {"kx", "tg", "820", "kxtg820"}),
+        ("Cup (2013–14)", {"cup", "2013", "2014"}),
         ("version 8.0", {"version", "8"}),
         ("Москва", {"moskva"}),
         ("北京市", {"北", "京", "市", "北京", "京市", "beijing", "jingshi"}),
