@@ -17,16 +17,12 @@ from linkavenger.progress import unwatched
 CLASSES = 16  # the largest classes of a side that are told apart
 SAYS_NOTHING = [OWL + "Thing", OWL + "NamedIndividual"]
 BACKGROUND = 4  # the place among an entity's likest from which they are all strangers
-SPREAD, WORTH = (
-    0.06,
-    20,
-)  # the presumed gain in likeness that makes a stranger e times rarer, and its worth in entities
-LEADS, BLUR = (
-    np.array([-2, 0, 2.5, 6]),
-    1.6,
-)  # a match's log rarity beyond the likest stranger's, at each level but the first
+# The presumed gain in likeness that makes a stranger e times rarer, and the entities that this is worth.
+SPREAD, WORTH = 0.06, 20
+# At each level but the first, a match's log rarity beyond the likest stranger's, and how far that varies.
+LEADS, BLUR = np.array([-2, 0, 2.5, 6]), 1.6
 # The expected lead of each place over the last is the spread divided by this.
-SHAPE = np.r_[1 / np.cumsum(1 / np.arange(BACKGROUND - 1, 0, -1))[::-1]]
+SHAPE = 1 / np.cumsum(1 / np.arange(BACKGROUND - 1, 0, -1))[::-1]
 
 
 def classes_of(side: Profile) -> tuple[list[str], Ints]:

@@ -10,7 +10,8 @@ from linkavenger.profiles.schema_terms import CLASS_TYPES
 from linkavenger.profiles.scope import Selection
 
 EDGES, FACTS = 0.4, 0.02  # the shares of a bare graph's statements: edges at least, and other facts at most
-BROADER, NARROWER, DISJOINT = "broader", "narrower", "disjoint"
+SIBLINGS = 6  # children of one parent, above which one of them says little about another
+BROADER, NARROWER, SIBLING, DISJOINT = "broader", "narrower", "sibling", "disjoint"
 # The local names in SKOS, RDFS, ISO 25964, Getty, MADS, the GND and Wikidata.
 UPWARD = r"broader(?:Generic|Partitive|Instantial|Preferred|Term\w*)?|subClassOf|hasBroaderAuthority|P279"
 DOWNWARD = r"narrower(?:Generic|Partitive|Instantial)?|hasNarrowerAuthority"
@@ -32,12 +33,11 @@ def relation_of(path: str) -> str:
 def related(reached: pl.DataFrame) -> pl.DataFrame:
     """entity, neighbour, relation, from the same with a path. The relations are an enumeration, in order."""
     names = {path: relation_of(path) for path in reached["path"].unique()}
-    relation = (
-        pl.col("path")
-        .replace_strict(names, return_dtype=pl.String)
-        .cast(pl.Enum(sorted(set(names.values()))))
-    )
-    return reached.select("entity", "neighbour", relation=relation).unique().sort(pl.all())
+    edges = reached.select("entity", "neighbour", relation=pl.col("path").replace_strict(names, return_dtype=pl.String)).unique()
+    children = edges.filter(relation=BROADER).filter(pl.len().over("neighbour") <= SIBLINGS)
+    siblings = children.join(children, on="neighbour").select("entity", neighbour="entity_right", relation=pl.lit(SIBLING))
+    edges = pl.concat([edges, siblings.filter(pl.col("entity") != pl.col("neighbour")).unique()])
+    return edges.with_columns(pl.col("relation").cast(pl.Enum(edges["relation"].unique().sort()))).sort(pl.all())
 
 
 def is_vocabulary(selection: Selection) -> bool:
