@@ -161,7 +161,12 @@ class Comparer:
             (theirs[named] == Conflict.DENIAL) & (cells.agreement[named] >= RATES[-1]) & cells.compared[named]
         )
         cells.changed[:] += np.float32(np.log(ADDED)) * ((ours > 0) & ~denied & (theirs == 0))
-        ours[:] = np.where(denied, Conflict.DENIAL, np.minimum(ours, theirs))
+        settled = np.minimum(ours, theirs)
+        if self.conceptual:  # "solar telescopes" are only some telescopes
+            settled[named] = np.where(
+                (ours[named] > 0) != (theirs[named] > 0), Conflict.UNRELATED, settled[named]
+            )
+        ours[:] = np.where(denied, Conflict.DENIAL, settled)
 
     def _view(self, k: int, bags: Sequence[Bag]) -> View:
         bag = bags[k]

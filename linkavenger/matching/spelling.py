@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA
 
 from linkavenger.arrays import Floats, Ints, looked_up, matrix, sizes
 from linkavenger.profiles.lexicon import Lexicon
-from linkavenger.values.contrasts import number_of, opposite
+from linkavenger.values.contrasts import gendered, number_of, opposite
 from linkavenger.values.variants import nicknames
 
 LETTERS = 14  # of a word, for the quick test
@@ -45,6 +45,7 @@ class Spelling:
         self.signature = np.bitwise_or.reduce(bit[letters[:, :-1], letters[:, 1:]], axis=1) * ~exact_only
         self.bits = np.bitwise_count(self.signature)
         named = words.to_frame("name").with_row_index().join(nicknames(), on="name")
+        self.is_given = np.bincount(named["index"], minlength=len(words)) > 0
         named = named.join(named.select(other="name", partner="index").unique(), on="other")
         name, other = np.concatenate([(named["index"], named["partner"]), *synonyms], axis=1)
         self.nicknames = matrix(name, other, (len(words), len(words)))
@@ -92,7 +93,7 @@ class Spelling:
             # A code that is one digit off is more often another thing than a slip, and two letters
             # may be two initials. Either is still likelier in a match than among strangers.
             (code, edit * (edit >= MISTYPED) / 2),
-            (opposite(x, y), OPPOSITE),
+            (opposite(x, y) | (gendered(x, y) & (self.is_given[a] | self.is_given[b])), OPPOSITE),
             (variant[at], np.maximum(edit, VARIANT)),
             (start | inside | nickname[at] | (stem & self.by_stem), np.maximum(edit, ABBREVIATION)),
             (

@@ -105,7 +105,8 @@ class TextCells:
             & (agreeing < NAME)
             & (self._by_cell(inside & (words.credit % 1 > 0)).flat[at] == 0)
         )
-        exchanged &= ~bag.qualified[words.value[values]]  # "Salvador (Brazil)" may be "Salvador, Bahia"
+        if not words.view.conceptual:  # "Salvador (Brazil)" may be "Salvador, Bahia"
+            exchanged &= ~bag.qualified[words.value[values]]
         only_telling = (over[-1] == differing) & ((agreeing > 0) | bag.is_given[row])
         conflicts = (
             (~bag.short[row] | (differing == 0), Conflict.NONE),

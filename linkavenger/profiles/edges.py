@@ -33,11 +33,17 @@ def relation_of(path: str) -> str:
 def related(reached: pl.DataFrame) -> pl.DataFrame:
     """entity, neighbour, relation, from the same with a path. The relations are an enumeration, in order."""
     names = {path: relation_of(path) for path in reached["path"].unique()}
-    edges = reached.select("entity", "neighbour", relation=pl.col("path").replace_strict(names, return_dtype=pl.String)).unique()
+    edges = reached.select(
+        "entity", "neighbour", relation=pl.col("path").replace_strict(names, return_dtype=pl.String)
+    ).unique()
     children = edges.filter(relation=BROADER).filter(pl.len().over("neighbour") <= SIBLINGS)
-    siblings = children.join(children, on="neighbour").select("entity", neighbour="entity_right", relation=pl.lit(SIBLING))
+    siblings = children.join(children, on="neighbour").select(
+        "entity", neighbour="entity_right", relation=pl.lit(SIBLING)
+    )
     edges = pl.concat([edges, siblings.filter(pl.col("entity") != pl.col("neighbour")).unique()])
-    return edges.with_columns(pl.col("relation").cast(pl.Enum(edges["relation"].unique().sort()))).sort(pl.all())
+    return edges.with_columns(pl.col("relation").cast(pl.Enum(edges["relation"].unique().sort()))).sort(
+        pl.all()
+    )
 
 
 def is_vocabulary(selection: Selection) -> bool:

@@ -17,6 +17,7 @@ from linkavenger.sources.triples import BLANK, Origin, Triples
 
 PLAINLY_VALID_IRI = r"^https?://[A-Za-z0-9.-]+/[A-Za-z0-9_./~:(),+-]*$"
 LOCAL_NAME = "[^/#:]+$"
+DESCRIBED = 0.02  # the share of a predicate's objects that must be entities, for the rest to be so too
 CLASSES_LISTED = 12
 LITTLE_ELSE = 4  # classes for each other entity, from which a source is an ontology whose classes are linked
 
@@ -202,14 +203,22 @@ def _subjects(
 
 
 def _only_objects(frame: pl.DataFrame, subjects: pl.Series) -> pl.Series:
-    """What the source refers to in its own namespaces, and does not describe."""
+    """What the source refers to in its own namespaces and does not describe, as it does others of that kind.
+
+    Its images and web pages are never described, so they stay values.
+    """
     telling = ~pl.col("literal") & ~PREDICATE.is_in([TYPE, *EQUATING, *REPLACED_BY, REPLACES])
-    objects = frame.filter(telling)["object"].unique().alias("iri")
+    described = OBJECT.is_in(subjects.implode())
+    edges = frame.filter(telling).select(PREDICATE, OBJECT)
+    objects = (
+        edges.filter(~described, described.mean().over(PREDICATE) >= DESCRIBED)["object"]
+        .unique()
+        .alias("iri")
+    )
     if objects.is_empty():
         return objects
     own = subjects.str.replace(LOCAL_NAME, "").unique().implode()
-    objects = objects.filter(~objects.is_in(subjects.implode()) & objects.str.contains(LOCAL_NAME))
-    return objects.filter(objects.str.replace(LOCAL_NAME, "").is_in(own))
+    return objects.filter(objects.str.contains(LOCAL_NAME) & objects.str.replace(LOCAL_NAME, "").is_in(own))
 
 
 def _members(triples: Triples, name: str) -> pl.Series:

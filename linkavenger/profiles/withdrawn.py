@@ -38,7 +38,9 @@ def withdrawals(frame: pl.DataFrame) -> pl.DataFrame:
     moves = (
         pl.concat(
             [
-                stated.filter(PREDICATE.is_in(REPLACED_BY)).select(old=SUBJECT, new=OBJECT),
+                stated.filter(PREDICATE.is_in(REPLACED_BY), ~pl.col("literal")).select(
+                    old=SUBJECT, new=OBJECT
+                ),
                 stated.filter(PREDICATE == REPLACES, ~pl.col("literal")).select(old=OBJECT, new=SUBJECT),
             ]
         )

@@ -4,10 +4,12 @@ import polars as pl
 from anyascii import anyascii
 
 from linkavenger.profiles.profile import Profile, Profiles
+from linkavenger.values.contrasts import NEGATIONS
 from linkavenger.values.variants import variant_ids
 
 LONGEST = 8  # words in a name: a longer one is a title, and has too many parts to try
 QUALIFIER = r"\([^)]*\)|\[[^\]]*\]"  # "Mercury (planet)" is no kind of planet's name
+NEGATED = rf"\b({'|'.join(NEGATIONS)})\W+"  # as one word, "non-fiction" is no kind of fiction
 WORD = r"\p{Han}|[\p{L}\p{N}\p{M}&&\P{Han}]+"
 CONNECTIVE = 5, 0.95  # uses, and the share of them inside a name, from which a word is like "of"
 
@@ -51,6 +53,7 @@ def _spelled(side: Profile) -> pl.DataFrame:
         words=text.str.normalize("NFC")
         .str.replace_all(QUALIFIER, " ")
         .str.to_lowercase()
+        .str.replace_all(NEGATED, "$1")
         .str.extract_all(WORD),
         is_synonym=text.ne_missing(pl.lit(side.entities["label"].gather(names["entity"]))),
     ).filter(pl.col("words").list.len().is_between(1, LONGEST))

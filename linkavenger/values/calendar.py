@@ -23,16 +23,21 @@ BCE = (
 )
 CE = r"\b(?:a\W*d|c\W*e|n(?:ach|a)?\W*chr(?:istus)?|ap(?:r|res)?\W*j\W*c|d\W*(?:de )?c|n\W*e|j\W*kr)\b"
 APPROXIMATE = (
-    r"[?~%]|\b(?:ca|c(?=\W)|circa|approx\w*|about|abt|around|probably|um|etwa|gegen|vers|env(?:iron)?|hacia|h"
+    r"[?~%]|\b(?:ca|c(?=\W+\d)|circa|approx\w*|about|abt|around|probably|um|etwa|gegen|vers|env(?:iron)?|hacia|h"
     r"|cerca|verso|intorno|omstreeks|omstr|rond|omkring|omkr|ok(?:olo)?|kolem|noin|korul)\b"
 )
 BEFORE = r"^\W*(?:before|bef|ante|vor|voor|avant|antes|prima|przed|pred|fore|not after)\b|^\W*\.\."
 AFTER = r"^\W*(?:after|aft|post|nach|na|apres|despues|depois|dopo|po|posle|efter|not before)\b"
 CENTURY = (
     r"\b(?:century|cent|jahrhundert|jh|jhd|siecle|siglo|secolo|seculo|sec|eeuw|wiek|w|vek|stoleti|s(?=\W+[ivx])"
-    r"|(?<=[a-z] )[cs](?=\W*$))\b"
+    r"|(?<=[a-z0-9] )[cs](?=\W*$))\b"
 )
-DECADE = r"(?<=\d{3})0'?(?:s|er|ern|-?talet)\b|(?<=\b\d{3})[-_](?=\W*$)"
+DECADE = r"(?<=\d{3})0'?(?:s|er|ern|-?talet)\b|(?<=\b\d{3})[-_](?=\W*$)|(?<=(?:nees|aren|anos|anni) \d{3})0"
+# What a cataloguer corrects, and the part of a century.
+PASSED_OVER = (
+    r".*\d.*\bi\. ?e\.(?=\W*\d)|^\W*(?:\d\W* ?[a-z]{0,3}|[a-z]+)\W+(?:half|halfte|moitie|helft|quarter"
+    r"|viertel)\b"
+)
 TIME = r"[t ,]+\d\d?:\d\d.*|(?<=\d{8})t?\d{6}\b.*"
 TO = r"\.\.|--?|/|,|\b(?:to|and|or|until|bis|und|oder|a|au|et|ou|tot|en|of|y|o|e|al|do|till)\b"
 FILLERS = (
@@ -77,14 +82,17 @@ def read_date(text: str) -> list[Reading]:
         return _single(text, is_century=False)
     text = re.sub(TIME, "", anyascii(text.replace("©", "")).lower().strip())
     text = re.sub(r"(?<=\d)(?=[a-tvwyz]{2})|(?<=\bca)(?=\d)|(?<=[a-z]{2})(?=\d)", " ", text)
+    text = re.sub(PASSED_OVER, "", text)
     text = re.sub(r"(?<=0) er\b", "er", text)
-    text = re.sub(r"(?<![\d?])\?\?(?!\?)|(?<=\d\d)[-?]{2}(?=\W*$)", "xx", text)
+    text = re.sub(r"(?<![\d?])\?\?(?!\?)|(?<=\b\d\d)[-?]{2}(?=\W*$)", "xx", text)
     text, is_bce = re.subn(BCE, "#", text)
     text, is_ce = re.subn(CE, " ", text)
     before, after = (re.search(pattern, text) for pattern in (BEFORE, AFTER))
     text, is_century = re.subn(CENTURY, " ", re.sub(f"{BEFORE}|{AFTER}", "", text))
     text, is_vague = re.subn(APPROXIMATE, " ", text)
-    found = _single(text, bool(is_century)) or _range(text, bool(is_century), is_bce > 0 and not is_ce)
+    season = re.fullmatch(r"(\d{4})[-/](\d\d)", text)
+    found = [] if season and (int(season[1]) + 1) % 100 == int(season[2]) else _single(text, bool(is_century))
+    found = found or _range(text, bool(is_century), is_bce > 0 and not is_ce)
     readings = []
     for order, low, high in found:
         reach = (ABOUT if high - low >= YEAR - 1 else MONTH) * bool(is_vague)
@@ -99,6 +107,7 @@ def _range(text: str, is_century: bool, is_bce: bool) -> list[Reading]:
         start, end = text[: cut.start()], text[cut.end() :]
         if (short := re.fullmatch(r"\W*(\d\d?)\W*", end)) and (year := re.search(r"\d{4}", start)):
             end = year[0][: -len(short[1])] + short[1]  # 1920-25
+            end = str(int(end) + 100 * (int(year[0]) % 100 - int(short[1]) > 80))  # 1899-00
             if cut[0] == "-" and 21 <= int(short[1]) <= 24 and not 0 < int(end) - int(year[0]) < 15:
                 end = start  # a season in EDTF
         if re.fullmatch(r"\W*\d\d?\W*", start) and re.search(r"\d\W+[a-z]{3}", end):

@@ -1,5 +1,7 @@
 """The names of concepts and classes, less what one vocabulary writes and another leaves out."""
 
+import polars as pl
+
 from linkavenger.values.headings import plain
 from linkavenger.values.predicates import SHORTENED
 from linkavenger.values.table import CANONICAL, TEXT, Table
@@ -8,10 +10,31 @@ QUALIFIER = r" +[(\[][^()]*[)\]]$"
 FUNCTION_WORDS = r"(?i)(?: (?:of|the|de|du|des|la|le|del|della|di|der|van|von))+ "
 
 
-def without_function_words(table: Table) -> Table:
-    """The concept "phalanx of the foot" is "foot phalanx"."""
-    shorter = CANONICAL.str.replace_all("_", " ").str.replace_all(FUNCTION_WORDS, " ")
-    return table.updated(table.rows(table.naming).with_columns(shorter), "canonical")
+def in_any_order(table: Table, other: Table) -> Table:
+    """The concept "phalanx of the foot" is "foot phalanx".
+
+    Where the same words have another head, as "philosophy of history" has, the head becomes a word too.
+    """
+    names, theirs = map(_headed, (table, other))
+    both = pl.concat([names, theirs]).filter(pl.col("head").n_unique().over("words") > 1)
+    marked = pl.when(pl.col("words").is_in(both["words"].implode())).then(
+        CANONICAL + " " + pl.col("head") + pl.col("head")
+    )
+    return table.updated(names.with_columns(canonical=pl.coalesce(marked, CANONICAL)), "canonical")
+
+
+def _headed(table: Table) -> pl.DataFrame:
+    """The names without function words, each with its `words` in order and the `head` among them."""
+    spaced = CANONICAL.str.replace_all("_", " ")
+    shorter, main = (
+        spaced.str.replace_all(FUNCTION_WORDS, " "),
+        spaced.str.replace(f"(?:{FUNCTION_WORDS}|[,(\\[]).*", ""),
+    )
+    return table.rows(table.naming).with_columns(
+        shorter,
+        words=shorter.str.to_lowercase().str.extract_all(r"\w+").list.sort().list.join(" "),
+        head=main.str.to_lowercase().str.extract(r"(\p{L}{3,})\P{L}*$").fill_null(""),
+    )
 
 
 def with_short_names(table: Table, other: Table) -> Table:

@@ -94,3 +94,16 @@ def opposite(a: pl.Series, b: pl.Series) -> Mask:
     ).rows():
         found[at] = not stems(x).isdisjoint(stems(y))
     return found
+
+
+def gendered(a: pl.Series, b: pl.Series) -> Mask:
+    """Whether two given names differ as a man's and a woman's do.
+
+    >>> gendered(pl.Series(["mario", "paula", "anna"]), pl.Series(["maria", "paul", "anne"]))
+    array([ True,  True, False])
+    """
+    found = np.zeros(len(a), bool)
+    for his, hers in (a, b), (b, a):
+        feminine = his.str.replace("(?:o|us|([bdlrst]))$", "${1}a") == hers
+        found |= (feminine | (his.str.replace("cis$", "ces") == hers)).to_numpy()
+    return found

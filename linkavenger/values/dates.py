@@ -11,7 +11,11 @@ ISO = (
     r"(?:Z|[+-][0-9]{2}:[0-9]{2})?$"
 )
 # Counts, pages and prices, unless the field is known to hold dates. A fraction never is a date.
-SMALL, FRACTION = r"^\W*[0-9]{1,3}(?:\W+[0-9]{1,4})?\W*$", r"^[+-]?[0-9]*[.,][0-9]+$"
+SMALL = r"^\W*(?:\p{L}\W*)?[0-9]{1,3}(?:\W+[0-9]{1,4})?\W*(?:\p{L}\W*)?$"
+FRACTION = r"^[+-]?[0-9]*[.,][0-9]+$"
+CODED = (
+    r"id|identifier|n[or]|\w*(?:number|nummer)|numero|code|version|shelf ?mark|signatur|inventory|notation"
+)
 DATED = (
     r"dates?|years?|born|died|\w*(?:birth|death)\w*|\w*(?:datum|jahr|jaar)|annee|ano|anno|fecha|data|rok"
     r"|floruit"
@@ -24,8 +28,10 @@ PADDED = 0.2  # the share of 1 January from which that stands for a bare year, p
 TEXT, ORDER, LOW, HIGH, USES = map(pl.col, ("canonical", "order", "low", "high", "uses"))
 
 
-def may_be_dates(sample: pl.Series) -> bool:
-    """A quick test that spares most text the slow one."""
+def may_be_dates(sample: pl.Series, name: str) -> bool:
+    """A quick test that spares most text the slow one. The accession number 1975.1.1 is no date."""
+    if says(name.split("/")[-1], CODED) and not says(name, DATED):
+        return False
     likely = sample.str.contains("[0-9]|[IVX]") & (sample.str.len_bytes() < LONGEST)
     words = sample.filter(likely).str.extract_all(r"\p{L}+").explode()
     return 2 * likely.sum() > len(sample) and words.n_unique() <= VOCABULARY
@@ -37,6 +43,13 @@ def read_dates(texts: pl.DataFrame, words: str) -> pl.DataFrame:
     parts = texts.with_columns(
         TEXT.str.strip_chars().str.extract_groups(ISO).struct.unnest().cast(pl.Int64, strict=False)
     )
+    # Beside "1915-16", "1911-12" is two years too.
+    seasons = (
+        TEXT.str.contains("^[0-9]{4}-(?:1[3-9]|[3-9][0-9])$").any()
+        & day.is_null()
+        & (month == year % 100 + 1)
+    )
+    parts = parts.with_columns(pl.when(~seasons.fill_null(False)).then(year))
     is_iso = (year != 0) & (month.is_not_null() | (year <= LATEST))
     plain = parts.filter(is_iso).select(
         TEXT,
@@ -48,7 +61,9 @@ def read_dates(texts: pl.DataFrame, words: str) -> pl.DataFrame:
     rest = parts.filter(year.is_null(), TEXT.str.len_bytes() < LONGEST, ~TEXT.str.contains(FRACTION))
     spelled = [(*row, *reading) for row in rest.select(TEXT, USES).rows() for reading in read_date(row[0])]
     found = pl.concat([plain, pl.DataFrame(spelled, plain.schema, orient="row")])
-    unmistakable = found["canonical"].str.contains(r"(?i)[0-9]{4}-[0-9]{2}-|[a-z]").sum() > len(found) / 5
+    unmistakable = (
+        found["canonical"].str.contains(r"(?i)[0-9]{4}-[0-9]{2}-|\p{L}\W*\p{L}").sum() > len(found) / 5
+    )
     if not (says(words, DATED) or unmistakable):
         found = found.filter(~TEXT.str.contains(SMALL))
     is_day, new_year = LOW == HIGH, (LOW == HIGH) & (LOW % YEAR == 0)

@@ -62,7 +62,8 @@ def with_identifiers(table: Table) -> Table:
 
 
 def _called(labels: pl.Series) -> pl.Series:
-    label = pl.lit(labels).str.to_lowercase()
+    # Deep in a site, such as one that an authority hosts for others, only the last step names a scheme.
+    label = pl.lit(labels).str.to_lowercase().str.replace(r"^https?://(?:[^/]*/){3,}([^/]+/?)$", "$1")
     found = (pl.when(label.str.contains(rf"\b(?:{s.called})\b")).then(pl.lit(s.name)) for s in SCHEMES)
     return pl.select(pl.coalesce(found)).to_series()
 
@@ -92,7 +93,7 @@ def _read(values: pl.DataFrame) -> pl.DataFrame:
     )
     values = pl.concat(_numbered(part) for part in values.partition_by("scheme") or [values])
     # An authority that is not known goes by its host and the last step before the number.
-    host = LABEL.str.extract(r"^https?://(?:[^/]*\.)??([^/.]+\.(?:(?:ac|co|gov|org)\.)?[^/.]+)(?:/|$)")
+    host = LABEL.str.extract(r"^https?://(?:(?:www|data|id|api|[a-z]{1,2})\.)?([^/.]+\.[^/]+)")
     step = LABEL.str.extract(r"//[^/]+.*?([^/#=:?]+)[/#=:]$").fill_null("")
     other = (
         pl.when(is_address).then(host + "/" + step).otherwise(LABEL.str.strip_chars("():")).str.to_lowercase()
@@ -125,7 +126,7 @@ def _numbered(values: pl.DataFrame) -> pl.DataFrame:
     if scheme.name == "lccn":  # "n 79-21164 //r85" is n79021164
         start, serial = (local.str.extract(r"^([^-/]*)(?:-([0-9]+))?", k) for k in (1, 2))
         local = start + serial.str.zfill(6).fill_null("")
-    local = local.str.replace_all(r"[\s\p{Pd}]", "")
+    local = local.str.replace_all(r"\s" if scheme.name == "gnd" else r"[\s\p{Pd}]", "")
     if scheme.name == "doi":
         local = pl.col("doi").str.to_lowercase().str.replace_many(["%2f", "%28", "%29"], ["/", "(", ")"])
     values = values.with_columns(number=local.str.extract(f"^{scheme.shape}$"), mistyped=False)

@@ -65,7 +65,7 @@ def _counted(values: pl.DataFrame) -> pl.DataFrame:
 
 def _kind(texts: pl.DataFrame, words: str) -> Kind:
     for kind in Kind.DATE, Kind.NUMBER, Kind.POINT:
-        if kind != Kind.DATE or may_be_dates(texts["canonical"]):
+        if kind != Kind.DATE or may_be_dates(texts["canonical"], words):
             read = _read(kind, texts, words).unique("canonical")
             varied = kind != Kind.NUMBER and len(read) >= max(VARIED, MAJORITY * len(texts))
             if varied or read["uses"].sum() >= MAJORITY * float(texts["uses"].sum()):
@@ -84,7 +84,11 @@ def _read(kind: Kind, texts: pl.DataFrame, words: str) -> pl.DataFrame:
         return found.with_columns(pl.col("low", "high").cast(float))
     if kind == Kind.POINT:
         return texts.with_columns(read_points(text), form=text).drop_nulls()
-    number = pl.when(text.str.contains(NUMBER)).then(text).cast(pl.Float64, strict=False)
+    number = (
+        pl.when(text.str.contains(NUMBER) & (text.str.len_bytes() < 100))
+        .then(text)
+        .cast(pl.Float64, strict=False)
+    )
     word = pl.when(number.abs() < 1e15).then(number.cast(pl.String).str.strip_suffix(".0"))
     return texts.with_columns(low=number, high=number, form=word).drop_nulls("low")
 

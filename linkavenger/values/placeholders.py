@@ -20,8 +20,10 @@ UNTITLED = (
     "|bez tytułu|bez názvu|utan titel|uden titel|uten tittel|без названия|無題|无题|무제"
 )
 UNKNOWN = (
-    r"n/a|n\. ?[adn]|s\. ?[dln]|o\. ?[jo]|k\. ?a|z\. ?j|null|nil|none|nan|undefined|undated|no dat[ae]|tb[ad]"
-    "|not (?:applicable|available|known|given|stated|specified|recorded)|unspecified|missing|keine angabe"
+    r"n/a|n\. ?a|(?-i:[nN]\. ?[dn]|N\. ?N|[sS]\. ?[dln]|o\. ?[jJoO]|k\. ?[aA]|z\. ?j|null|NULL|nil|NaN|nan"
+    r"|missing)"
+    "|none|undefined|undated|no dat[ae]|tb[ad]"
+    "|not (?:applicable|available|known|given|stated|specified|recorded)|unspecified|keine angabe"
     "|(?:(?:author|artist|maker|creator|date|place|künstler|auteur|autor|autore) )?"
     "(?:unknown|unidentified|unbekannt|onbekend|inconnue?|desconocid[oa]|desconhecid[oa]|sconosciut[oa]|ignot[oa]"
     "|okänd|ukendt|ukjent|tuntematon|nieznan[ya]|neznámý|ismeretlen|неизвест\\w+|不明|不詳|不详|未知|미상)"
@@ -44,7 +46,7 @@ DEFAULT_DAYS = [
 ]  # of databases
 FEW = 5  # placeholders that one field may have
 GAP = 4  # how many times commoner than any real value they are
-OFTEN, VARIED = 6, 20  # the least uses of one, and the distinct real values that it takes to tell
+OFTEN, VARIED = 10, 20  # the least uses of one, and the distinct real values that it takes to tell
 
 LOW, HIGH, USES, KEY, IRI = map(pl.col, ("low", "high", "uses", "key", "iri"))
 
@@ -63,8 +65,10 @@ def without_defaults(table: Table) -> Table:
     sorts = _sorts(table)
     rows, sort = table.rows((sorts != "name").fill_null(False)), pl.lit(sorts).gather(FIELD)
     number = pl.coalesce(KEY.str.splitn(" ", 2).struct[1], CANONICAL).str.replace_all("[ .-]", "")
-    # Among accession numbers, 1234 is as good as any other.
-    is_dummy = number.str.contains(DUMMY) & (KEY.is_not_null() | (pl.len().over(FIELD, TEXT) > 1))
+    # A short number such as 1234 is as good as any other, unless it recurs.
+    is_dummy = number.str.contains(DUMMY) & (
+        number.str.contains("^0+$|^.{9}") | (pl.len().over(FIELD, TEXT) > 1)
+    )
     authorities = "|".join(scheme.called for scheme in SCHEMES)
     no_number = pl.coalesce(IRI, TEXT).str.contains(
         rf"(?i)^(?:https?://\S*)?\W*\b(?:{authorities})\b[a-z./]*[/:)]$"
@@ -128,8 +132,8 @@ def _too_common(table: Table) -> pl.DataFrame:
         above=(rank <= pl.when(gap).then(rank).max().over(FIELD)) & pl.lit(pl.Series(varied)).gather(FIELD),
         is_word=(sort != "name") & TEXT.str.contains(r"^[^0-9]*\p{L}[^0-9]*$") & LOW.is_null(),
     )
-    # A collection may be all about one year, but a default year is a round one.
-    is_real = (sort == Kind.DATE) & (LOW < HIGH) & (LOW % (100 * YEAR) != 0)
+    # A collection may be all about one year, but a default year is a round one of long ago.
+    is_real = (sort == Kind.DATE) & (LOW < HIGH) & ((LOW % (100 * YEAR) != 0) | (day_of(2000) <= LOW))
     is_real |= TEXT.str.contains("T[0-9:]*[1-9]")  # the time at which a batch was imported
     in_place_of_quantity = pl.col("is_word") & (sort != "identifier") & (USES >= OFTEN)
     found = counts.filter((pl.col("above") & ~is_real.fill_null(False)) | in_place_of_quantity)

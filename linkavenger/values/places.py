@@ -81,10 +81,14 @@ def _degrees(text: pl.Expr) -> pl.Expr:
     whole, minutes, seconds = (
         parts.list.get(k, null_on_oob=True).cast(pl.Float64, strict=False) for k in range(3)
     )
-    sign = 1 - 2 * text.str.contains("^-|[SW]$").cast(int)
-    return pl.coalesce(
-        decimal.fill_nan(None), sign * (whole + minutes.fill_null(0) / 60 + seconds.fill_null(0) / 3600)
+    # "O" is west beside an "E", and east beside a "W". Alone it cannot be read.
+    east, west = (text.str.ends_with(letter).any() for letter in "EW")
+    of_o = pl.when(east != west).then(1 - 2 * east.cast(int))
+    sign = (
+        pl.when(text.str.ends_with("O")).then(of_o).otherwise(1 - 2 * text.str.contains("^-|[SW]$").cast(int))
     )
+    degrees = pl.coalesce(decimal, sign * (whole + minutes.fill_null(0) / 60 + seconds.fill_null(0) / 3600))
+    return pl.when(degrees.abs() <= 360).then(degrees)
 
 
 def rightly_turned(tables: Sequence[Table]) -> list[Table]:

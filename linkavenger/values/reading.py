@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from linkavenger.parallel import side_by_side
-from linkavenger.values.concepts import with_short_names, without_function_words
+from linkavenger.values.concepts import in_any_order, with_short_names
 from linkavenger.values.headings import with_life_dates, with_parallel_names
 from linkavenger.values.identifiers import with_adopted_schemes, with_identifiers
 from linkavenger.values.kinds import typed
@@ -32,7 +32,7 @@ def read_values(tables: Sequence[Table], conceptual: bool = False) -> list[Table
     tables = with_legal_forms(both(with_adopted_schemes))
     tables = both(with_parallel_names)
     if conceptual:
-        tables = each(without_function_words)
+        tables = both(in_any_order)
         tables = both(with_short_names)
     tables = each(typed, with_roles, without_defaults)
     tables = rightly_turned(without_common(tables))

@@ -13,7 +13,7 @@ class Scheme(NamedTuple):
     called: str
     """A pattern for what stands before the number, in an IRI or a prefix, or in the name of a predicate."""
     shape: str = "0*([0-9]+)"
-    """A pattern for the number in small letters, without spaces and hyphens. Its group is what counts."""
+    """A pattern for the number in small letters, without spaces and idle hyphens. Its group counts."""
     checked_by: str = ""
     """The module of python-stdnum that knows its check digit."""
     identifies: bool = True
@@ -35,7 +35,7 @@ SCHEMES = (
         "([a-z]{0,3}[0-9]{8,10})",
     ),
     Scheme("viaf", "viaf(?:id)?|p214"),
-    Scheme("gnd", "gnd(?:id)?|de-588|p227", "([0-9]{1,9}[0-9x])"),
+    Scheme("gnd", "gnd(?:id)?|de-588|p227", "([0-9]{1,9}-?[0-9x])"),
     Scheme("wikidata", "wikidata(?:id)?|wd|qid", "(q[0-9]+)"),
     Scheme("geonames", "geo ?names?(?:id)?|p1566"),
     Scheme("ulan", "ulan(?:id)?|p245"),

@@ -22,7 +22,8 @@ GENERATIONS = {
     r"\bd\. ?[ÄäOæ]\.|\b[lL]['’][aA][iî]né\b": "sr",
     r"\bd\. ?[Jy]\.": "jr",
 }  # der Ältere, de Oude, den yngre
-SHORT_YEARS = r"^(\W*)([12]\d)(\d\d)[–/](\d\d)(\W*)$"  # 2013–14 is 2013-2014
+SHORT_YEARS = r"^(\W*)([12]\d)(\d\d)[–/](\d\d)(\W*)$"  # the second year is written out
+SIGNS = {"++": "plusplus ", "♯": " sharp ", "♭": " flat "}  # "C++" and "C♯ minor" are not "C" and "C minor"
 PART = r"[a-z]+|\d+(?:\.\d+)?"
 
 
@@ -40,6 +41,7 @@ def split_words(texts: pl.Series) -> Words:
     """Split texts. The costly work is done once for each distinct run of non-space characters."""
     for abbreviated, word in GENERATIONS.items():
         texts = texts.str.replace(abbreviated, word)
+    texts = texts.str.replace(r"\b([A-G])#", "$1♯").str.replace_many(SIGNS)
     runs = texts.str.head(TEXT_LIMIT).str.split(" ")
     spellings, run_ids = distinct(runs.explode())
     words = _words_of(spellings)

@@ -72,6 +72,14 @@ def test_an_iri_that_is_only_an_object_is_linked_unless_it_is_another_sites():
     assert ends(link(a, b).links) - diagonal(SIZE) == {("n1", "n1")}
 
 
+def test_images_stay_values():
+    a, b = graphs()
+    for graph, terms in (a, A), (b, B):
+        for k in range(20):
+            graph.add((terms[str(k)], terms.image, terms[f"IMG_{k:04}.jpg"]))
+    assert link(a, b).source_entities == SIZE
+
+
 def test_a_saved_model_gives_the_same_links(tmp_path):
     a, b = graphs(lambda k: NAMES[k] if k % 2 else None)
     first = link(a, b, output=tmp_path / "run")

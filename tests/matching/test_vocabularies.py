@@ -80,6 +80,25 @@ def test_names_that_differ_in_what_a_vocabulary_may_leave_out(ours, theirs):
     }
 
 
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("History of philosophy", "Philosophy of history"),
+        ("C++", "C#"),
+        ("Solar telescopes", "Telescopes"),
+        ("Mercury (planet)", "Mercury (element)"),
+    ],
+)
+def test_names_that_only_look_alike(names):
+    ours, theirs = (
+        vocabulary(
+            side, concept(f"{side}:x", name) + "".join(concept(f"{side}:{w}", w) for w in words(20, side))
+        )
+        for side, name in zip("ab", names, strict=True)
+    )
+    assert further(ours, theirs) == set()
+
+
 def test_a_narrower_concept_is_not_its_parent():
     def periods(side):
         return "".join(

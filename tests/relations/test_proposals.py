@@ -23,6 +23,10 @@ def test_a_general_concept_has_narrower_matches_once_they_are_known_not_to_be_li
     assert stated(linkset) == {("Craters", NARROW, "Lunar craters"), ("Craters", NARROW, "Impact craters")}
 
 
+def test_a_negation_is_not_narrower():
+    assert not relate(["Fiction", "Non-fiction"], ["Fiction"]).relations
+
+
 def test_a_linked_entity_gets_no_relation():
     assert not relate(["Telescopes"], ["Telescopes", "Radio telescopes"]).relations
 

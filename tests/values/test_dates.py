@@ -41,8 +41,19 @@ def test_a_day_in_any_spelling(text):
             "1920-01-01 1925-12-31",
             ["1920-1925", "1920/1925", "1920–25", "[1920..1925]", "between 1920 and 1925", "1920 bis 1925"],
         ),
-        ("1920-01-01 1929-12-31", ["1920s", "192X", "192u", "[192-]", "1920er Jahre"]),
-        ("1800-01-01 1900-12-31", ["19th century", "XIXe siècle", "19. Jh.", "siglo XIX", "19e eeuw"]),
+        ("1920-01-01 1929-12-31", ["1920s", "192X", "192u", "[192-]", "années 1920", "1920er Jahre"]),
+        (
+            "1800-01-01 1900-12-31",
+            [
+                "19th century",
+                "XIXe siècle",
+                "19. Jh.",
+                "siglo XIX",
+                "19e eeuw",
+                "19 c.",
+                "2nd half 19th century",
+            ],
+        ),
         ("1881-01-01 1901-12-31", ["before 1901", "vor 1901", "../1901"]),
         ("1901-01-01 1921-12-31", ["after 1901", "après 1901"]),
         ("1901-03-12 1901-03-15", ["12-15 March 1901", "1901-03-12/1901-03-15"]),
@@ -53,6 +64,9 @@ def test_a_day_in_any_spelling(text):
         ("-384-01-01 -322-12-31", ["384-322 BC", "384 BC - 322 BC", "-0384/-0322"]),
         ("-44-03-15 -44-03-15", ["-0044-03-15", "15 March 44 BC"]),
         ("-63-01-01 14-12-31", ["63 BC - AD 14"]),
+        ("1899-01-01 1900-12-31", ["1899/00", "1899-00"]),
+        ("1902-01-01 1902-12-31", ["1901 [i.e. 1902]"]),
+        ("1897-01-01 1912-12-31", ["[190-?]"]),
         ("814-01-01 814-12-31", ["814", "0814", "AD 814", "814 n. Chr."]),
     ],
 )
@@ -61,7 +75,15 @@ def test_a_date_covers_what_it_states(span, texts):
 
 
 @pytest.mark.parametrize(
-    "texts", [["12", "384"], ["12-20", "123-145"], ["12.1901", "3.1415"], ["12 March Street"], ["48211935"]]
+    "texts",
+    [
+        ["12", "384"],
+        ["12-20", "123-145"],
+        ["12.1901", "3.1415"],
+        ["12 March Street"],
+        ["48211935"],
+        ["120 p.", "129 g", "H 100"],
+    ],
 )
 def test_counts_pages_and_codes_are_no_dates(texts):
     assert dates(*texts, field="extent").fields["kind"][0] != "date"
@@ -84,6 +106,14 @@ def test_both_orders_count_where_nothing_decides_and_a_note_says_so():
     linkset = link(records("a", ours), records("b", theirs + rivals))
     assert ends(linkset.links) == {(k, k) for k in range(40)}
     assert any("both readings count" in note for note in linkset.notes)
+
+
+def test_an_accession_number_is_no_date():
+    assert dates("1975.1.1", "1975.1.2", field="accessionNumber").fields["kind"][0] == "text"
+
+
+def test_a_season_among_seasons_is_no_month():
+    assert spans(dates("1911-12", "1915-16").values)[0] == "1911-01-01 1912-12-31"
 
 
 def test_years_padded_to_dates_are_years():

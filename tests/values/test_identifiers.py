@@ -27,7 +27,7 @@ from tests.values.support import column, read
             "identifier",
             ["<https://sws.geonames.org/80417/>", "https://www.geonames.org/80417/ulm.html"],
         ),
-        ("gnd 40223456", "identifier", ["(DE-588)4022345-6", "https://d-nb.info/gnd/4022345-6"]),
+        ("gnd 4022345-6", "identifier", ["(DE-588)4022345-6", "https://d-nb.info/gnd/4022345-6"]),
         (
             "oclc 5719385",
             "identifier",
@@ -97,7 +97,12 @@ def test_a_wrong_check_digit_among_right_ones_is_set_aside():
 
 
 @pytest.mark.parametrize(
-    ("ours", "theirs"), [("viaf.org/viaf", "sws.geonames.org"), ("one.example/id", "two.example/id")]
+    ("ours", "theirs"),
+    [
+        ("viaf.org/viaf", "sws.geonames.org"),
+        ("one.host.example/id", "two.host.example/id"),
+        ("worldcat.org/oclc", "x.oclc.org/a/b/c/id"),
+    ],
 )
 def test_two_authorities_neither_agree_nor_conflict(ours, theirs):
     def cited(rows, authority, start):

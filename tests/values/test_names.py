@@ -72,6 +72,12 @@ def test_nicknames(pair):
     assert pair in nicknames().rows()
 
 
+@pytest.mark.parametrize("names", [("Mario Rossi", "Maria Rossi"), ("Paul Martin", "Paula Martin")])
+def test_a_brother_is_not_his_sister(names):
+    ours, theirs = ([*(p["name"] for p in people(60, 1) + people(30, name)), name] for name in names)
+    assert ends(link(records("a", ours), records("b", theirs)).links) == diagonal(60)
+
+
 def test_a_thesaurus_in_plurals_meets_one_in_singulars():
     things = {"key": "keys", "knife": "knives", "dish": "dishes", "caddy": "caddies", "bell": "bells"}
     ours, theirs = (

@@ -52,6 +52,9 @@ def test_a_placeholder_is_a_missing_value(field, text, count):
     [
         ("author", ["William Shakespeare"] * 30),
         ("title", ["Unknown"]),
+        ("title", ["Hamlet"] * 6),
+        ("author", ["Nan", "K. A.", "Null"]),
+        ("sameAs", ["<http://www.wikidata.org/entity/Q1234>"]),
         ("title", ["John Smith"] * 12 + ["John Lee", "Ada Smith"]),
         ("born", ["1916"] * 30),
     ],

@@ -28,6 +28,14 @@ def test_a_point_in_any_spelling(fields):
     assert points(read(fields)) == [(52.25, -4.5)]
 
 
+def test_what_is_no_sure_point_stays_text():
+    assert points(read({"at": ["POINT(1e999 2)"], "lat": ["40° 25′ N"], "long": ["3° 42′ O"]})) == []
+
+
+def test_o_is_west_beside_e():
+    assert points(read({"lat": ["40°N", "41°N"], "long": ["3°O", "2°E"]})) == [(40, -3), (41, 2)]
+
+
 def test_latitudes_beyond_the_poles_are_longitudes():
     found = read({"lat": ["151.2", "144.9"], "long": ["-33.9", "-37.8"]})
     assert points(found) == [(-33.9, 151.2), (-37.8, 144.9)]
