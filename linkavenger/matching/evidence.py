@@ -121,6 +121,8 @@ class Comparer:
         both = self.words(pairs)
         cells = [self._cells(k, words, gaps)[0] for k, words in enumerate(both)]
         for side, end, words in zip(self.sides, (pairs.source, pairs.target), both, strict=True):
+            if not words.spare.any():
+                continue
             at = np.unique(words.first[words.spare])  # the cosine as it would be without them
             spare = np.bincount(
                 words.pair[at], looked_up(side.vectors, end[words.pair[at]], words.word[at]) ** 2, len(end)

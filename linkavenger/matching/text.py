@@ -58,7 +58,8 @@ class TextCells:
         self.cells.codes[:] = np.divide(*parts)
         self._against_strangers(counted)
         self._as_wholes(best, of_value[best], own[best] == sizes(self.bag.words_of)[words.value[best]])
-        self.cells.same.reshape(LEVELS, -1)[1:, of_value[chosen & alias]] -= ALIAS * words.view.conceptual
+        if words.view.conceptual:
+            self.cells.same.reshape(LEVELS, measured.size)[1:, of_value[chosen & alias]] -= ALIAS
         left = judged & counted & (words.credit < SHORTENED)
         self._against_siblings(judged & counted, left, best, of_value[best], spelling)
         # An entity has no siblings of a kind that differs in a field which it lacks.

@@ -1,5 +1,6 @@
 """The distinct values and words of both sides, each analysed once."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import polars as pl
 import scipy.sparse as sp
 
 from linkavenger.arrays import Floats, Ints, Matrix, distinct, matrix
+from linkavenger.values.contrasts import spelled_numbers
 from linkavenger.values.variants import variant_ids
 from linkavenger.values.words import split_words
 
@@ -50,7 +52,9 @@ def build_lexicon(source: pl.DataFrame, target: pl.DataFrame, entities: int) -> 
         shared.with_row_index("id"), on="word", how="left", maintain_order="left"
     )
     texts = rows.select(pl.coalesce("name", "word")).to_series()
-    words = split_words(texts)
+    with ThreadPoolExecutor(1) as pool:  # the numbers load while Polars is at work
+        pool.submit(spelled_numbers)
+        words = split_words(texts)
     referring = rows.with_row_index().drop_nulls("id")
     iris = matrix(referring["index"], referring["id"], (len(texts), len(shared)))
     words_of = sp.hstack([words.of_text, iris], format="csr")

@@ -42,7 +42,8 @@ def roman_numerals() -> dict[str, int]:
 
 
 @cache
-def _values() -> dict[str, int]:
+def spelled_numbers() -> dict[str, int]:
+    """What each word counts that is not written in digits."""
     from unicode_rbnf import RbnfEngine
 
     found = {}
@@ -72,7 +73,7 @@ def number_of(words: pl.Series) -> Floats:
     """
     word = pl.lit(words)
     digits = pl.when(word.str.contains(r"^[0-9.]{1,4}$")).then(word).cast(pl.Float64, strict=False)
-    spelled = word.replace_strict(_values(), default=None, return_dtype=pl.Float64)
+    spelled = word.replace_strict(spelled_numbers(), default=None, return_dtype=pl.Float64)
     return np.asarray(pl.select(pl.coalesce(digits, spelled)).to_series().to_numpy())
 
 

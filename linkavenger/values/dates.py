@@ -32,6 +32,11 @@ def may_be_dates(sample: pl.Series, name: str) -> bool:
     """A quick test that spares most text the slow one. The accession number 1975.1.1 is no date."""
     if says(name.split("/")[-1], CODED) and not says(name, DATED):
         return False
+    is_count = not sample.str.contains(r"[^0-9.]").any() and 2 * sample.str.contains(SMALL).sum() > len(
+        sample
+    )
+    if is_count and not says(name, DATED):
+        return False
     likely = sample.str.contains("[0-9]|[IVX]") & (sample.str.len_bytes() < LONGEST)
     words = sample.filter(likely).str.extract_all(r"\p{L}+").explode()
     return 2 * likely.sum() > len(sample) and words.n_unique() <= VOCABULARY
@@ -73,6 +78,8 @@ def read_dates(texts: pl.DataFrame, words: str) -> pl.DataFrame:
 
 def _in_one_order(found: pl.DataFrame) -> pl.DataFrame:
     """Only the readings in the field's own order, unless a date has none."""
+    if (found["order"] == Order.PLAIN).all():
+        return found
     deciding = found.filter(ORDER != Order.PLAIN, (ORDER.n_unique() == 1).over(TEXT))
     counts = dict(deciding.group_by(ORDER).len().rows())
     usual = ORDER.is_in([order for order, count in counts.items() if count > CLEAR * len(deciding)])

@@ -63,7 +63,9 @@ def without_stated(table: Table) -> Table:
 def without_defaults(table: Table) -> Table:
     """Without the dates, positions and identifiers that programs and hurried people fill in."""
     sorts = _sorts(table)
-    rows, sort = table.rows((sorts != "name").fill_null(False)), pl.lit(sorts).gather(FIELD)
+    dates, points, codes = (
+        table.rows(sorts.eq_missing(sort)) for sort in (Kind.DATE, Kind.POINT, "identifier")
+    )
     number = pl.coalesce(KEY.str.splitn(" ", 2).struct[1], CANONICAL).str.replace_all("[ .-]", "")
     # A short number such as 1234 is as good as any other, unless it recurs.
     is_dummy = number.str.contains(DUMMY) & (
@@ -73,12 +75,12 @@ def without_defaults(table: Table) -> Table:
     no_number = pl.coalesce(IRI, TEXT).str.contains(
         rf"(?i)^(?:https?://\S*)?\W*\b(?:{authorities})\b[a-z./]*[/:)]$"
     )
-    is_default = (
-        ((sort == Kind.DATE) & ((LOW == HIGH) & LOW.is_in(DEFAULT_DAYS) | TEXT.str.contains("^(?:0+|9999)$")))
-        | ((sort == Kind.POINT) & (LOW == 0) & (HIGH == 0))
-        | ((sort == "identifier") & (is_dummy | (KEY.is_null() & no_number)))
-    )
-    return table.without(rows.filter(is_default), DEFAULT)
+    defaults = [
+        dates.filter(((LOW == HIGH) & LOW.is_in(DEFAULT_DAYS)) | TEXT.is_in(["0", "00", "0000", "9999"])),
+        points.filter(LOW == 0, HIGH == 0),
+        codes.filter(is_dummy | (KEY.is_null() & no_number)) if len(codes) else codes,
+    ]
+    return table.without(pl.concat(defaults), DEFAULT)
 
 
 def without_common(tables: Sequence[Table]) -> list[Table]:

@@ -39,9 +39,11 @@ class Words:
 
 def split_words(texts: pl.Series) -> Words:
     """Split texts. The costly work is done once for each distinct run of non-space characters."""
+    at = texts.str.contains_any(["d.", "né", "#", *SIGNS]).arg_true()
+    spelled = texts.gather(at).str.replace(r"\b([A-G])#", "$1♯").str.replace_many(SIGNS)
     for abbreviated, word in GENERATIONS.items():
-        texts = texts.str.replace(abbreviated, word)
-    texts = texts.str.replace(r"\b([A-G])#", "$1♯").str.replace_many(SIGNS)
+        spelled = spelled.str.replace(abbreviated, word)
+    texts = texts.clone().scatter(at, spelled)
     runs = texts.str.head(TEXT_LIMIT).str.split(" ")
     spellings, run_ids = distinct(runs.explode())
     words = _words_of(spellings)
@@ -54,9 +56,11 @@ def split_words(texts: pl.Series) -> Words:
 def _words_of(runs: pl.Series) -> pl.DataFrame:
     """`KX-TG820` gives kx, tg, 820 and kxtg820, so it meets `KX TG 820` and `kxtg820` alike."""
     text, word, parts = pl.col("text"), pl.col("word"), pl.col("parts")
+    at = runs.str.contains(r"[0-9][^0-9]|[IVX][eèr]").arg_true()  # a loose test first is far quicker
+    numbers = runs.gather(at).str.replace(ORDINAL, "$1$2$3").str.replace(SHORT_YEARS, "$1$2$3-$2$4$5")
     frame = (
-        runs.str.replace(ORDINAL, "$1$2$3")
-        .str.replace(SHORT_YEARS, "$1$2$3-$2$4$5")
+        runs.clone()
+        .scatter(at, numbers)
         .str.extract_all(r"[^\t\n\r]+")
         .to_frame("text")
         .with_row_index("run")
