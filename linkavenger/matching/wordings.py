@@ -44,7 +44,9 @@ def _differences(pairs: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
     both = a.multiply(b)
     added, dropped = a - both, b - both
     at = np.flatnonzero((sizes(added) == 1) & (sizes(dropped) <= 1))
-    second = np.where(sizes(dropped)[at] == 1, np.append(dropped.indices, -1)[dropped.indptr[at]], -1)
+    second = np.where(
+        sizes(dropped)[at] == 1, np.append(dropped.indices, np.int32(-1))[dropped.indptr[at]], -1
+    )
     return pl.DataFrame(
         {"entity": pairs["entity"].gather(at), "added": added.indices[added.indptr[at]], "dropped": second}
     )
