@@ -18,7 +18,7 @@ SIGNATURES = [RDFS + "domain", RDFS + "range"]
 LITERAL_FORM = "http://www.w3.org/2008/05/skos-xl#literalForm"
 BUILT_IN = rf"^(?:http://www\.w3\.org/|{OBO})"
 
-SUBJECT, PREDICATE, OBJECT = pl.col("subject"), pl.col("predicate"), pl.col("object")
+PREDICATE, OBJECT = pl.col("predicate"), pl.col("object")
 
 
 def schema_terms(frame: pl.DataFrame) -> tuple[pl.Series, pl.Series]:

@@ -19,8 +19,6 @@ MAJORITY = 0.8  # the share of a field's values that must parse; the rest keep t
 VARIED = 10  # distinct values from which it is enough that most of those parse, however often one recurs
 NUMBER = r"^[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,2})?$"
 
-LOW, HIGH, USES = pl.col("low"), pl.col("high"), pl.col("uses")
-
 
 class Kind(StrEnum):
     """What a field's values are."""

@@ -37,7 +37,8 @@ def test_classes_add_up_however_they_are_written():
 def test_a_class_with_no_members_lists_those_that_exist(classes):
     with pytest.raises(
         SettingsError,
-        match=r"a:person\. .* a:Person \(1\), a:Poet \(1\), a:Town \(1\), owl:Class .* mean a:Person",
+        match=r"a:person\. .* a:Person \(1\), a:Poet \(1\), a:Town \(1\), "
+        r"owl:Class \(1\)\. Did you mean a:Person",
     ):
         chosen(source_class=classes)
 
