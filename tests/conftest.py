@@ -11,7 +11,9 @@ from hypothesis import settings
 from linkavenger.cli import cli
 from linkavenger.runs.stored import StoredRun
 from tests.servers import ScriptedServer, free_port, wait_until
-from tests.support import records
+from tests.support import ROOT, records
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -60,6 +62,29 @@ def command(tmp_path, monkeypatch):
     """Run the command in an empty folder. A traceback fails the test."""
     monkeypatch.chdir(tmp_path)
     return lambda *words: CliRunner().invoke(cli, [str(word) for word in words], catch_exceptions=False)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (program := shutil.which("chromium")):
+        pytest.skip("needs Chromium")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+@pytest.fixture(scope="session")
+def axe():
+    """Gives the rules of accessibility that a page breaks, each with the first element that does."""
+    if not (script := ROOT / ".venv/axe/node_modules/axe-core/axe.min.js").exists():
+        pytest.skip("needs axe-core: npm install --no-save --prefix .venv/axe axe-core")
+
+    def broken(page):
+        page.evaluate(script.read_text() + "; null")
+        return {rule["id"]: rule["nodes"][0]["html"] for rule in page.evaluate("axe.run()")["violations"]}
+
+    return broken
 
 
 @pytest.fixture

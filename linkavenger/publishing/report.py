@@ -11,6 +11,7 @@ import polars as pl
 
 from linkavenger.arrays import Floats
 from linkavenger.assignment import leader
+from linkavenger.matching.model_file import ModelFile
 from linkavenger.resolution.linkset import AGREED, Linkset
 from linkavenger.resolution.outcomes import likely
 from linkavenger.resolution.relations import MEANINGS
@@ -39,8 +40,8 @@ def pages() -> jinja2.Environment:
     return environment
 
 
-def write_report(path: Path, record: Mapping[str, Any], linkset: Linkset) -> None:
-    """Its size does not grow with the run's."""
+def write_report(path: Path, record: Mapping[str, Any], linkset: Linkset, model: ModelFile | None) -> None:
+    """Its size does not grow with the run's. A run of format 1 has no model."""
     table, pairs = linkset.table, linkset.rules.pairs(linkset.table)
     probability, links = table["probability"].to_numpy(), table.filter(outcome="linked")
     best = linkset.by_entity.drop_nulls("probability")

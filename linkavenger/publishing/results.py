@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from linkavenger.matching.model_file import ModelFile
 from linkavenger.parallel import side_by_side
 from linkavenger.profiles.profile import Records
 from linkavenger.publishing.formats import statements, write_lines
@@ -34,9 +35,8 @@ def save(run: Run, folder: RunFolder) -> Linkset:
         tables[f"{side}-excluded"], tables[f"{side}-statements"] = selection.excluded, selection.triples.frame
     with folder.replacing(run.origins) as staged:
         (staged / MODEL).write_text(run.model.text(), "utf-8")
-        _write(
-            run.record(), run.linkset, (run.profiles.source, run.profiles.target), tables, folder.path, staged
-        )
+        sides = run.profiles.source, run.profiles.target
+        _write(run.record(), run.linkset, run.model, sides, tables, folder.path, staged)
     unchanged = VerdictLog(folder.path).fingerprint() == run.verdicts_sha256
     return run.linkset if unchanged else current(folder.path).linkset
 
@@ -50,15 +50,17 @@ def current(path: Path, *names: str) -> StoredRun:
             linkset, sides = stored.linkset, [stored.records(side) for side in SIDES]
             known = linkset.verdicts.filter(VIA == Via.KNOWN).select(*COLUMNS)
             on_relations = VerdictLog(path, on_relations=True).read()[0]
+            model = ModelFile.read(path / MODEL) if record["format"] > 1 else None
             with folder.replacing({}) as staged:
                 revised = linkset.under(pl.concat([known, in_force(rows)]), in_force(on_relations))
-                _write(record | {"verdicts_sha256": fingerprint}, revised, sides, {}, path, staged)
+                _write(record | {"verdicts_sha256": fingerprint}, revised, model, sides, {}, path, staged)
         return StoredRun.load(path, *names)
 
 
 def _write(
     record: dict[str, Any],
     linkset: Linkset,
+    model: ModelFile | None,
     sides: Sequence[Records],
     tables: Mapping[str, pl.DataFrame],
     folder: Path,
@@ -73,7 +75,7 @@ def _write(
     about = provenance.of_votes(linkset.votes) + provenance.of_verdicts(last_verdicts(linkset), named=True)
     jobs: list[Callable[[], object]] = [
         lambda: write_lines(staged / PROVENANCE, provenance.of_links(links), provenance.of_run(), about),
-        lambda: write_report(staged / REPORT, record, linkset),
+        lambda: write_report(staged / REPORT, record, linkset, model),
         lambda: write_lines(staged / LINKS, statements(links.filter(~IS_RELATION))),
         *(
             partial(

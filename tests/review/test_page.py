@@ -1,5 +1,4 @@
 import json
-import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -15,18 +14,6 @@ from tests.relations.support import relate
 from tests.review.conftest import HOSTILE, a, b, linked
 from tests.servers import free_port, wait_until
 from tests.support import ends, people, records
-
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (program := shutil.which("chromium")):
-        pytest.skip("needs Chromium")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
 
 
 @contextmanager
