@@ -59,7 +59,7 @@ class Run:
                     "searched": o.searched,
                     "skipped_lines": o.skipped_lines,
                     "skipped": o.skipped,
-                    "statements": len(getattr(self.scope, side).triples.frame),
+                    "statements": o.statements,
                     "entities": entities[side],
                     "set_aside": getattr(self.profiles, side).set_aside.head(LISTED).to_dicts(),
                     "left_out": dict(

@@ -18,6 +18,7 @@ from linkavenger.namespaces import is_iri
 from linkavenger.sources.dump import Dump, is_dump
 from linkavenger.sources.neighbourhood import Spool
 from linkavenger.sources.reading import Fetching, Reading
+from linkavenger.sources.tally import Tally
 from linkavenger.sources.triples import Origin, Triples, in_languages
 
 if TYPE_CHECKING:
@@ -89,12 +90,12 @@ def _read_files(
             ", ".join(p.resolve().name for p in paths),
             ", ".join(str(p.resolve()) for p in paths),
         )
-    dump = Dump(files, syntax, base)
-    batches = dump.batches(fetching.advance)
+    dump, tally = Dump(files, syntax, base), Tally(scratch)
+    batches = tally.counting(dump.batches(fetching.advance))
     frame = (
         Spool(batches, scratch).of_classes(how.classes, dump.prefixes) if how.classes else pl.concat(batches)
     )
-    return Triples(frame, replace(dump.origin(name, location), notes=notes))
+    return Triples(frame, replace(dump.origin(name, location), notes=notes, statements=tally.total()))
 
 
 def _files(path: Path) -> list[Path]:

@@ -20,6 +20,7 @@ from linkavenger.sources.asking import CutError, PartialError
 from linkavenger.sources.neighbourhood import PRIVATE, SUBCLASS, neighbourhood, with_subclasses
 from linkavenger.sources.reading import Fetching, Reading
 from linkavenger.sources.sparql import Sparql
+from linkavenger.sources.tally import distinct
 from linkavenger.sources.triples import BLANK, Origin, Triples, scoped, to_columns
 from linkavenger.web import Service
 
@@ -87,9 +88,8 @@ class Endpoint:
         """What to record of some statements from here."""
         named = frame.filter(~pl.col("subject").str.starts_with(BLANK), "literal").sort(pl.all())
         sha256 = hashlib.sha256(named.write_csv().encode()).hexdigest()
-        return Origin(
-            f"the {self.how.side} endpoint", self.name, sha256, {}, notes=tuple(dict.fromkeys(self.notes))
-        )
+        name, notes = f"the {self.how.side} endpoint", tuple(dict.fromkeys(self.notes))
+        return Origin(name, self.name, sha256, {}, notes=notes, statements=distinct(frame))
 
     def matching(self, pattern: str, terms: Iterable[str]) -> pl.DataFrame:
         """Every ?s ?p ?o of a pattern in which {{values}} stands for a list of the SPARQL terms."""

@@ -5,6 +5,7 @@ import hashlib
 import polars as pl
 import rdflib
 
+from linkavenger.sources.tally import distinct
 from linkavenger.sources.triples import BLANK, Origin, Triples
 
 
@@ -36,7 +37,7 @@ def read_graph(graph: rdflib.Graph) -> Triples:
     unlabelled = frame.with_columns(pl.col("subject", "object").str.replace(f"^{BLANK}.*", BLANK))
     sha256 = hashlib.sha256(unlabelled.sort(pl.all()).write_csv().encode()).hexdigest()
     prefixes = {prefix: str(namespace) for prefix, namespace in graph.namespaces()}
-    return Triples(frame, Origin("rdflib graph", None, sha256, prefixes))
+    return Triples(frame, Origin("rdflib graph", None, sha256, prefixes, statements=distinct(frame)))
 
 
 def _whole(text: str) -> str:

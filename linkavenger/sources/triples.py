@@ -33,6 +33,8 @@ class Origin:
     notes: tuple[str, ...] = ()
     searched: str | None = None
     """The host that was sent names, if the entities were looked up."""
+    statements: int = 0
+    """How many different ones the files or the graph hold, or the endpoint sent, whatever is then kept."""
 
 
 @dataclass(frozen=True)
