@@ -1,5 +1,6 @@
-"""`report.html`: what a run did and how far to trust it, in one small file."""
+"""`report.html`: what a run did, how far to trust it and what to do next, in one small file."""
 
+import math
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path, PureWindowsPath
@@ -9,18 +10,14 @@ import jinja2
 import numpy as np
 import polars as pl
 
-from linkavenger.arrays import Floats
-from linkavenger.assignment import leader
 from linkavenger.matching.model_file import ModelFile
-from linkavenger.resolution.linkset import AGREED, Linkset
-from linkavenger.resolution.outcomes import likely
+from linkavenger.publishing.report_advice import next_steps, why_no_links
+from linkavenger.publishing.report_figures import FloorTrade, certainty, field_worth, groups
+from linkavenger.resolution.linkset import Linkset
 from linkavenger.resolution.relations import MEANINGS
 
-BINS, POINTS = 20, 60
-SAMPLED = 6  # links shown of each kind
-FIELD_SAMPLE = 20_000  # pairs on which fields are measured
-TELLS_APART = 0.2  # the lead in agreement with which a field speaks for a link against its runner-up
-LISTED = 20  # skipped lines and notes
+SAMPLED = 6  # pairs shown of each kind
+LISTED = 20  # skipped lines, notes and values that were set aside
 
 
 @cache
@@ -34,78 +31,106 @@ def pages() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"n": "{:,}".format, "percent": "{:.0%}".format, "p": "{:.3f}".format}
+    environment.filters |= {"cut": cut, "counted": counted, "roughly": roughly, "share": share}
+    environment.filters["log"] = math.log
     environment.filters["pathless"] = lambda name: PureWindowsPath(name).name
     environment.filters["meaning"] = MEANINGS.__getitem__
     environment.tests["web"] = lambda iri: iri.lower().startswith(("http://", "https://"))
     return environment
 
 
-def write_report(path: Path, record: Mapping[str, Any], linkset: Linkset, model: ModelFile | None) -> None:
-    """Its size does not grow with the run's. A run of format 1 has no model."""
-    table, pairs = linkset.table, linkset.rules.pairs(linkset.table)
-    probability, links = table["probability"].to_numpy(), table.filter(outcome="linked")
-    best = linkset.by_entity.drop_nulls("probability")
-    bins = best.group_by("outcome", bin=(pl.col("probability") * BINS).cast(int).clip(0, BINS - 1)).len()
-    spread = np.random.default_rng(0).permutation(len(links))[:SAMPLED]
-    doubtful = table.filter(outcome="doubtful")
-    samples = {
-        "Links drawn at random": links[spread],
-        "The least sure links": links.bottom_k(SAMPLED, by=["probability", "source_id", "target_id"]),
-        "The likeliest doubtful pairs": doubtful.top_k(SAMPLED, by=["probability", "source_id", "target_id"]),
-    }
-    relations = linkset.relations_to_polars()
-    page = (
-        pages()
-        .get_template("report.html")
-        .render(
-            record=record,
-            linkset=linkset,
-            compared=table["compared"].sum(),
-            with_candidates=len(best),
-            bins=[{row[0]: row[2] for row in bins.filter(bin=k).sort("outcome").rows()} for k in range(BINS)],
-            curve=_curve(probability[likely(pairs, probability) | (table["outcome"] == "linked").to_numpy()]),
-            fields=_fields(linkset),
-            deciders=links["decided_by"].value_counts(sort=True).rows(),
-            samples={
-                name: linkset.named(rows.sort("probability", "source_id", "target_id")).to_dicts()
-                for name, rows in samples.items()
-                if len(rows)
-            },
-            relations=relations[
-                np.sort(np.random.default_rng(0).permutation(len(relations))[:SAMPLED])
-            ].to_dicts(),
-            listed=LISTED,
-        )
+def cut(text: str, most: int = 300) -> str:
+    """Shorten by characters, and show it. Jinja's `truncate` goes back to a space, which Chinese lacks.
+
+    >>> cut("1. 源氏物語絵巻", 7)
+    '1. 源氏物…'
+    """
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    """A number with its noun.
+
+    >>> counted(1, "entity", "entities"), counted(1200, "link")
+    ('1 entity', '1,200 links')
+    """
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def roughly(number: float) -> str:
+    """An estimate, to two digits.
+
+    >>> roughly(22026.5), roughly(1.44), roughly(0.03)
+    ('22,000', '1.4', '0')
+    """
+    return f"{float(f'{round(number, 1):.2g}'):,.1f}".removesuffix(".0")
+
+
+def share(part: float) -> str:
+    """A percentage that is 100 only if nothing is missing.
+
+    >>> share(0.9996), share(0.85), share(1)
+    ('99.9%', '85%', '100%')
+    """
+    return f"{100 * (part if part == 1 else min(part, 0.999)):.1f}".removesuffix(".0") + "%"
+
+
+def write_report(
+    path: Path, record: Mapping[str, Any], linkset: Linkset, model: ModelFile | None, folder: str = "RUN"
+) -> None:
+    """Its size does not grow with the run's. A run of format 1 has no model.
+
+    `folder` is the name of the run folder, for the commands that the report suggests.
+    """
+    links, trade = linkset.table.filter(outcome="linked"), FloorTrade.of(linkset)
+    template = pages().get_template("report.html")
+    page = template.render(
+        record=record,
+        linkset=linkset,
+        folder=folder,
+        wrong=(1 - links["probability"]).sum(),
+        groups=groups(linkset),
+        reason=why_no_links(linkset),
+        steps=next_steps(record, linkset, folder),
+        compared=linkset.table["compared"].sum(),
+        likeliest=linkset.table["probability"].max(),
+        deciders=links["decided_by"].value_counts().sort("decided_by").rows(),
+        bins=certainty(linkset),
+        trade=trade,
+        fields=field_worth(linkset, model),
+        samples=_samples(linkset, links),
+        relations=_drawn(linkset.relations_to_polars()).to_dicts(),
+        notes=[_without_paths(note, record["settings"]) for note in linkset.notes[:LISTED]],
+        listed=LISTED,
     )
     path.write_text(page, encoding="utf-8")
 
 
-def _curve(probability: Floats) -> list[tuple[int, float]]:
-    """The estimated precision of the likeliest so many pairs."""
-    means = np.cumsum(-np.sort(-probability)) / np.arange(1, len(probability) + 1)
-    # The curve bends only near its end, so that is where the points are.
-    at = np.unique(((1 - np.linspace(1, 0, POINTS) ** 3) * (len(means) - 1)).astype(int))
-    return [(int(k) + 1, float(means[k])) for k in at if len(means)]
+def _without_paths(note: str, settings: Mapping[str, Any]) -> str:
+    """A language model may be named by its folder, and a report is passed on to others."""
+    for name in filter(None, [*settings["llm"], settings["judge"], settings["refiner"]]):
+        note = note.replace(name, PureWindowsPath(name).name)
+    return note
 
 
-def _fields(linkset: Linkset) -> list[dict[str, Any]]:
-    """For each aligned field: how often links have it, agree on it, and beat their runner-up on it."""
-    step = -(-len(linkset.table) // FIELD_SAMPLE)
-    table = linkset.table.filter(pl.col("source_id") % max(step, 1) == 0, "compared")
-    source, linked = table["source_id"].to_numpy().astype(np.int64), (table["outcome"] == "linked").to_numpy()
-    if not linked.any():
-        return [{"name": fields.name, "filled": 0, "agreeing": 0, "telling": 0} for fields in linkset.aligned]
-    agreement = table["evidence"].to_numpy()[:, 1:]
-    second = leader(source, table["model_odds"].to_numpy(), ~linked)
-    rivals = np.zeros((source.max() + 1, agreement.shape[1]))
-    rivals[source[second]] = np.nan_to_num(agreement[second])
-    filled = np.isfinite(agreement[linked]).sum(0)
-    measures = {
-        "filled": filled / linked.sum(),
-        "agreeing": (agreement[linked] >= AGREED).sum(0) / np.maximum(filled, 1),
-        "telling": (agreement[linked] - rivals[source[linked]] >= TELLS_APART).mean(0),
+def _samples(linkset: Linkset, links: pl.DataFrame) -> dict[str, list[dict[str, Any]]]:
+    doubtful = linkset.table.filter(outcome="doubtful")
+    samples = {
+        "Links drawn at random" if len(links) > SAMPLED else "All the links": _drawn(links),
+        "The least sure links": _first(links, falling=False) if len(links) > SAMPLED else links.clear(),
+        "The likeliest doubtful pairs": _first(doubtful, falling=True),
     }
-    return [
-        {"name": f.name} | {key: row[k] for key, row in measures.items()}
-        for k, f in enumerate(linkset.aligned)
-    ]
+    if links.is_empty() and doubtful.is_empty():
+        samples["The nearest pairs, which are not links"] = _first(linkset.table, falling=True)
+    return {name: linkset.named(rows).to_dicts() for name, rows in samples.items() if len(rows)}
+
+
+def _first(rows: pl.DataFrame, falling: bool) -> pl.DataFrame:
+    """The first few by probability, without letting one entity's many pairs fill the list."""
+    order = ["probability", "model_odds", "source_id", "target_id"]
+    first = rows.bottom_k(SAMPLED**3, by=order, reverse=falling).sort(order, descending=falling)
+    return first.filter(pl.int_range(pl.len()).over("source_id") < 2).head(SAMPLED)
+
+
+def _drawn(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows[np.sort(np.random.default_rng(0).permutation(len(rows))[:SAMPLED])]

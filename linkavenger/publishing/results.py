@@ -75,7 +75,7 @@ def _write(
     about = provenance.of_votes(linkset.votes) + provenance.of_verdicts(last_verdicts(linkset), named=True)
     jobs: list[Callable[[], object]] = [
         lambda: write_lines(staged / PROVENANCE, provenance.of_links(links), provenance.of_run(), about),
-        lambda: write_report(staged / REPORT, record, linkset, model),
+        lambda: write_report(staged / REPORT, record, linkset, model, folder.resolve().name),
         lambda: write_lines(staged / LINKS, statements(links.filter(~IS_RELATION))),
         *(
             partial(

@@ -75,3 +75,17 @@ def test_a_killed_run_resumes_with_no_repeated_call(ollama, server, command):
     assert not Path("run/links.nt").exists()
     assert command(*call).exit_code == 0
     assert len(answered) == len(set(answered)) == 10
+
+
+def test_the_report_shows_what_each_voter_did_on_its_controls(ollama, browser, axe, tmp_path):
+    names = [person["name"] for person in people(60, 1)]
+    ours, theirs = records("a", names), records("b", [*names, names[0]])
+    settings = Settings(llm="smol", llm_url=ollama, llm_budget=0.95)  # the controls, and the one tie
+    [voter] = link(ours, theirs, settings, output=tmp_path).voters
+    page = browser.new_page(viewport={"width": 400, "height": 800})
+    page.goto((tmp_path / "report.html").as_uri())
+    name, controls, hits, false_picks, worth = page.locator("#voters tbody tr > *").all_inner_texts()
+    assert (name, controls) == ("smol", str(voter.controls))
+    assert (hits, false_picks) == (f"{voter.hit_rate:.0%}", f"{voter.false_pick_rate:.0%}")
+    assert f"odds by {voter.if_chosen:.2f}" in worth
+    assert (page.evaluate("document.documentElement.scrollWidth"), axe(page)) == (400, {})
