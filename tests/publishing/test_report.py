@@ -62,7 +62,7 @@ def samples(tmp_path_factory):
 def awkward(tmp_path_factory):
     """Long values and addresses, markup, placeholders, a bad line and a tie."""
     folder, rows = tmp_path_factory.mktemp("awkward"), [*people(3, 1), {"name": LONG}, {"name": HOSTILE}]
-    ours = records("a", [*rows, "Congo", *({"name": name, "town": "n/a"} for name in words(3, 2))])
+    ours = records("a", [*rows, "Congo", *({"name": name, "town": "Unidentified"} for name in words(3, 2))])
     (folder / "a.nt").write_text("broken line\n" + ours.serialize(format="nt"), "utf-8")
     link(folder / "a.nt", records("b" * 60, [*rows, "Congo", "Congo"]), output=folder / "run")
     return folder / "run"
@@ -153,6 +153,11 @@ def test_a_run_with_no_links_says_why(show, tmp_path, ours, theirs, settings, re
     assert reason in page.inner_text("#trust")
     assert advice in page.inner_text("#trust")
     assert "publish" not in page.inner_text("main")
+
+
+def test_a_run_whose_voters_chose_nothing_says_so(show, ask, tmp_path):
+    assert ask("--llm", "a", "--voting", "majority") == []
+    assert "--voting evidence" in show(tmp_path / "run").inner_text("#trust")
 
 
 def test_a_run_whose_links_were_all_rejected_says_so(show, tmp_path):
@@ -256,6 +261,7 @@ def test_it_needs_no_network_or_script_and_text_stays_text(show, awkward):
     assert page.evaluate("performance.getEntriesByType('resource').length") == 0
     assert page.locator("script, img, link").count() == 0
     assert HOSTILE in page.inner_text("main")
+    assert "Unidentified" in page.inner_text(".aside")
     assert "a.nt, line 1" in page.inner_text("main")
 
 
