@@ -2,93 +2,106 @@
 
 import json
 import random
-import re
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from html import unescape
 from pathlib import Path
 
 import click
-import httpx
 from score import read_pairs, score
 from thin import thin
 
-from linkavenger import link
-from linkavenger.publishing.report import write_report
+from linkavenger import link, refit
 from linkavenger.publishing.results import current
 from linkavenger.resolution.verdicts import Verdict
-from linkavenger.review.desk import Desk
+from linkavenger.review.cases import shown_pairs
+from linkavenger.review.conflicts import Answer
+from linkavenger.review.session import Review, Said
 
-VERDICTS, BETWEEN_REFITS = 100, 5
+VERDICTS = 100
+KEYS_A_SECOND = 5
+# From the key going down to the frame after the next case is in place.
+WATCH = """() => {
+  window.waits = [];
+  addEventListener("keydown", (event) => {
+    const shown = () => document.querySelector("#case > [data-key]")?.dataset.key, before = shown();
+    const look = () => shown() && shown() !== before
+      ? setTimeout(() => waits.push(performance.now() - event.timeStamp)) : requestAnimationFrame(look);
+    requestAnimationFrame(look);
+  }, true);
+}"""
 
 
-def review(task: Path, run: Path, at_random: bool) -> float:
+def answer(task: Path, run: Path, at_random: bool) -> float:
     """Judged F1 after so many key presses. The reviewer is unsure where the task knows neither end."""
     true = {(a[1:-1], b[1:-1]) for a, b in read_pairs(task / "reference.nt.gz")}
-    known = {end for pair in true for end in pair} | {
-        x[1:-1] for x in (task / "orphans.txt").read_text().split()
-    }
-    desk = Desk(run, "the reference")
-    anyone = sorted(set(desk.snapshot.run.linkset.to_polars(None)["source"]))
+    orphans = {x[1:-1] for x in (task / "orphans.txt").read_text().split()}
+    review, matched, visited = Review(run, "the reference"), {end for pair in true for end in pair}, set()
+    anyone = sorted(set(review.stored.linkset.table["source_id"]))
     random.Random(0).shuffle(anyone)
-    for turn in range(1, VERDICTS + 1):
-        iri = anyone[turn] if at_random else next(iter(desk.listed()), None)
-        if iri is None:
+    for _ in range(VERDICTS):
+        now = review.snapshot()
+        waiting = anyone if at_random else now.cases.filter("open")["entity"]
+        if (entity := next((entity for entity in waiting if entity not in visited), None)) is None:
             break
-        shown = [c.iri for c in desk.case(iri).candidates if c.iri not in desk.said(iri)]
+        visited.add(entity)
+        pairs = now.run.linkset.named(shown_pairs(now.run.linkset, entity))
+        iri, shown = pairs["source"][0], pairs["target"].to_list()
         if matches := [other for other in shown if (iri, other) in true]:
-            desk.decide(iri, {matches[0]: Verdict.ACCEPT})
-        elif iri in known:
-            desk.decide(iri, dict.fromkeys(shown, Verdict.REJECT))
-        elif shown[0] in known:
-            desk.decide(iri, {shown[0]: Verdict.REJECT})
+            said = Said(iri, matches[0], Verdict.ACCEPT)
+        elif iri in orphans or iri in matched:  # the reviewer does not search for a match that is not shown
+            said = Said(iri, None, Verdict.REJECT)
+        elif shown[0] in orphans or shown[0] in matched:
+            said = Said(iri, shown[0], Verdict.REJECT)
         else:
-            desk.decide(iri, dict.fromkeys(shown, Verdict.UNSURE))
-        if turn % BETWEEN_REFITS == 0:
-            desk.refit()
-    desk.refit()
+            said = Said(iri, None, Verdict.UNSURE)
+        review.decide([said], answer=Answer.OVERRULE)
     return judged(task, run)
 
 
 def judged(task: Path, run: Path) -> float:
+    current(run)
     return score(task, run / "links.nt")["judged"]["f1"]
 
 
 def gains(task: Path, scratch: Path, salt: str) -> list[float]:
     thin(task, scratch, 0.67, salt)
-    inputs, run = (scratch / "source.nt.gz", scratch / "target.nt.gz"), scratch / "run"
-    link(*inputs, output=run)
-    before, blindly = judged(scratch, run), review(scratch, shutil.copytree(run, scratch / "random"), True)
-    queued = review(scratch, run, False)
-    link(*inputs, output=run)
-    return [before, blindly, queued, judged(scratch, run)]
+    run, other = scratch / "run", scratch / "random"
+    link(scratch / "source.nt.gz", scratch / "target.nt.gz", output=run)
+    before = judged(scratch, run)
+    answer(scratch, shutil.copytree(run, other), True)
+    queued = answer(scratch, run, False)
+    for folder in run, other:
+        refit(folder).apply()
+    return [before, queued, judged(scratch, run), judged(scratch, other)]
 
 
 def latency(task: Path, run: Path) -> dict[str, float]:
-    """From sending a verdict to having the next page, while refits run."""
+    """In a browser, from each key to the next case, and from the last key until all is saved and counted."""
+    from playwright.sync_api import sync_playwright
+
     link(task / "source.nt.gz", task / "target.nt.gz", output=run)
-    stored, start = current(run), time.perf_counter()
-    write_report(run / "report.html", stored.record, stored.linkset)
-    report, seconds = time.perf_counter() - start, []
-    call = [sys.executable, "-m", "linkavenger", "review", str(run)]
-    with subprocess.Popen(call, stdout=subprocess.PIPE, text=True) as server:
-        client = httpx.Client(base_url=server.stdout.readline().split()[-1], follow_redirects=True)
-        page = client.get("/").text
+    call, start = [sys.executable, "-m", "linkavenger", "review", str(run)], time.perf_counter()
+    with subprocess.Popen(call, stdout=subprocess.PIPE, text=True) as server, sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.goto(server.stdout.readline().split()[-1])
+        page.wait_for_selector("#case > [data-key]")
+        opening = time.perf_counter() - start
+        page.evaluate(WATCH)
         for _ in range(VERDICTS):
-            source, shown = (
-                unescape(re.search(f'name="{n}" value="(.*?)"', page)[1]) for n in ("source", "shown")
-            )
-            start = time.perf_counter()
-            page = client.post("/verdict", data={"source": source, "accept": shown}).raise_for_status().text
-            seconds.append(time.perf_counter() - start)
-            time.sleep(0.1)
+            time.sleep(1 / KEYS_A_SECOND)
+            page.keyboard.press("n")
+        start = time.perf_counter()
+        page.wait_for_selector(f"#counts :text('{VERDICTS} verdicts')")
+        counted, waits = time.perf_counter() - start, page.evaluate("waits")
         server.terminate()
-    times = {"median": statistics.median(seconds), "slowest": max(seconds), "report": report}
-    return {f"{name} ms": round(1000 * value) for name, value in times.items()}
+    found = {"median ms": statistics.median(waits), "slowest ms": max(waits), "counted ms": 1000 * counted}
+    return {
+        name: round(value) for name, value in (found | {"keys": len(waits), "opening s": opening}).items()
+    }
 
 
 @click.command(help=__doc__)
@@ -104,7 +117,8 @@ def main(tasks: tuple[Path, ...], timed: bool, salt: str):
             else:
                 rows[task.name] = gains(task, Path(scratch), salt)
     if rows:
-        click.echo("| task | no verdicts | random cases | the queue | and a rerun |\n|---|---|---|---|---|")
+        click.echo("| task | no verdicts | the queue | and a refit | random cases and a refit |")
+        click.echo("|---|---|---|---|---|")
         for name, row in (
             rows | {"mean": list(map(statistics.mean, zip(*rows.values(), strict=True)))}
         ).items():

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from linkavenger.resolution.linkset import Link, Linkset
     from linkavenger.resolution.relations import Relation
     from linkavenger.review.imports import import_verdicts
+    from linkavenger.review.refitting import Refit, refit
     from linkavenger.settings import Settings
     from linkavenger.training.finetuning import finetune, select_examples
 
@@ -33,6 +34,7 @@ __all__ = [
     "ModelError",
     "Publication",
     "PublishError",
+    "Refit",
     "Relation",
     "RunFolderError",
     "Settings",
@@ -46,6 +48,7 @@ __all__ = [
     "import_verdicts",
     "link",
     "publish",
+    "refit",
     "select_examples",
 ]
 
@@ -60,6 +63,8 @@ _HOMES = {
     "Relation": "resolution.relations",
     "Settings": "settings",
     "import_verdicts": "review.imports",
+    "Refit": "review.refitting",
+    "refit": "review.refitting",
     "finetune": "training.finetuning",
     "select_examples": "training.finetuning",
 }

@@ -10,7 +10,7 @@ from linkavenger.cache import Cache
 from linkavenger.known import check_known, read_known
 from linkavenger.profiles.profile import Profiles
 from linkavenger.progress import Steps
-from linkavenger.resolution.verdicts import NO_VERDICTS, in_force
+from linkavenger.resolution.verdicts import NO_VERDICTS, SIDES, in_force
 from linkavenger.runs.folder import RunFolder
 from linkavenger.runs.log import VerdictLog
 from linkavenger.settings import Settings
@@ -24,8 +24,8 @@ class Inputs:
     triples: Mapping[str, Triples]
     unsearched: frozenset[str]
     """The source entities for which a look-up failed."""
-    verdicts: pl.DataFrame
-    """The known links, and then the verdicts in force."""
+    log: pl.DataFrame
+    """The known links, and then the log of verdicts."""
     verdicts_sha256: str
 
     @property
@@ -46,7 +46,7 @@ class Inputs:
                 f"The first is {first}"
                 for first in origin.skipped[:1]
             ]
-        return notes + check_known(self.verdicts, profiles, pilot=bool(limit))
+        return notes + check_known(in_force(self.log), profiles, pilot=bool(limit))
 
 
 def gather(
@@ -54,7 +54,7 @@ def gather(
 ) -> Inputs:
     """Read the sources, or the source and what a look-up finds for it. The folder must suit them."""
     log, fingerprint = VerdictLog(folder.path).read() if folder else (NO_VERDICTS, "")
-    verdicts = pl.concat([read_known(settings.known), in_force(log)])
+    log = pl.concat([read_known(settings.known), log])
     fetching, lookup = Fetching(cache, folder.downloads if folder else None), None
     if settings.lookup:
         from linkavenger.lookup.rounds import Lookup  # most runs need no HTTP client
@@ -68,12 +68,12 @@ def gather(
             triples[side] = read(
                 sources[side], Reading.of(side, settings), replace(fetching, advance=advance)
             )
-    inputs = Inputs(triples, frozenset(), verdicts, fingerprint)
+    inputs = Inputs(triples, frozenset(), log, fingerprint)
     if folder:
         folder.check(
             inputs.origins | ({"target": lookup.origin} if lookup else {}), pilot=bool(settings.limit)
         )
     if not lookup:
         return inputs
-    target, failed = lookup.find(triples["source"], [*verdicts["source"], *verdicts["target"]])
+    target, failed = lookup.find(triples["source"], in_force(log).unpivot(SIDES)["value"].drop_nulls())
     return replace(inputs, triples=triples | {"target": target}, unsearched=failed)

@@ -55,7 +55,9 @@ def check_known(verdicts: pl.DataFrame, profiles: Profiles, pilot: bool) -> list
         if len(lost) and found.is_empty() and name != "verdicts" and not pilot:
             raise SourceError(f"None of the {name} joins an entity of the source to one of the target.")
         notes += [
-            f"{len(lost):,} of the {name} have an end that is not in this run, such as {a} = {b}."
-            for a, b in lost.select(SIDES).head(1).rows()
+            f"{len(lost):,} of the {name} have an end that is not in this run, such as {example}."
+            for example in lost.head(1).select(pl.concat_str(SIDES, separator=" = ", ignore_nulls=True))[
+                "source"
+            ]
         ]
     return notes

@@ -26,7 +26,7 @@ from linkavenger.relations.proposals import propose
 from linkavenger.resolution.linkset import Linkset
 from linkavenger.resolution.relations import NO_RELATION_VERDICTS, Proposals
 from linkavenger.resolution.resolve import aligned_edges, resolve
-from linkavenger.resolution.verdicts import in_force
+from linkavenger.resolution.verdicts import Via, in_force
 from linkavenger.runs.folder import RunFolder
 from linkavenger.runs.log import VerdictLog
 from linkavenger.runs.run import Run
@@ -40,6 +40,9 @@ if TYPE_CHECKING:
 TRY_AN_EMBEDDER = (
     "The two sides share little text. If they are in different languages, add "
     "--embedder sentence-transformers/LaBSE"
+)
+AUDIT_ENDED = (
+    "The audit was of other links than these. Its verdicts still count, but its precision is not given."
 )
 
 
@@ -97,14 +100,17 @@ def _run(
             profiles = build_profiles(scope)
         notes = [*inputs.notes(profiles, settings.limit), *scope.notes, *profiles.notes]
         blockers = blockers_for(profiles, settings, embedder, cache, step)
-        scoring = score(profiles, blockers, settings, step, inputs.verdicts)
+        scoring = score(profiles, blockers, settings, step, in_force(inputs.log))
         scores = scoring.scores
         result = models.consult(profiles, scores) if models else Consultation.skipped(scores)
+    result = replace(result, shift=result.scores.log_odds - scores.log_odds)
     notes += [TRY_AN_EMBEDDER] if not (embedder or settings.lookup) and shares_little_text(profiles) else []
     notes += models.notes(result) if models else []
     hosts = models.hosts if models else ()
-    linkset = resolve(profiles, result, settings, inputs.verdicts, inputs.unsearched, hosts, notes)
+    linkset = resolve(profiles, result, settings, inputs.log, inputs.unsearched, hosts, notes)
     linkset = replace(linkset, aligned_edges=aligned_edges(profiles, scoring.aligned_edges))
+    if not linkset.audit and len(linkset.verdicts.filter(via=Via.AUDIT)):
+        linkset = replace(linkset, notes=(*linkset.notes, AUDIT_ENDED))
     if settings.relations:
         with step("relating"):
             linkset = _with_relations(linkset, profiles, settings, folder)

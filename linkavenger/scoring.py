@@ -49,12 +49,12 @@ def score(
 ) -> Scoring:
     """Score the pairs with the model named in the settings, or with one that is trained on them."""
     iris = [profiles.source.entities["iri"], profiles.target.entities["iri"]]
-    known, top_k = known_pairs(located(verdicts, iris, profiles.alone)), settings.top_k or 0
+    known, top_k = known_pairs(located(verdicts, iris, profiles.alone), profiles.alone), settings.top_k or 0
 
     surroundings, spread = Surroundings(profiles, blockers), None
     if surroundings.is_bare:
         with step("blocking") as advance:
-            spread = surroundings.spread(known, advance)
+            spread = surroundings.spread(known.drop_nulls().drop("asked"), advance)
 
     def one_round(
         search: Search, given: ModelFile | Statements, links: pl.DataFrame | None = None

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import permutations
 from typing import Protocol
 
 import numpy as np
@@ -23,6 +24,7 @@ ALWAYS = 3  # places kept for every entity: the model learns from the runners-up
 AT_MOST = 8  # places kept for an entity with many close candidates: recall against time
 CLOSE = 0.5  # the share of the best similarity that makes a candidate close
 CLUSTERED = 0.3  # the least similarity of a close candidate where an entity may have any number
+ASKED = 2  # the mark of a verdict that might have gone either way, unlike a link that was handed in
 
 
 class Blocker(Protocol):
@@ -63,7 +65,7 @@ class Candidates:
     signals: Floats
     """Blockers by pairs, from 0 to 1."""
     known: Ints
-    """1 for a pair that is known to be a match, -1 if it is known not to be, else 0."""
+    """1 or `ASKED` for a pair that is known to be a match, the negative if it is known not to be, else 0."""
     forced: Mask
     """The pairs that must be compared, however unlike they are."""
 
@@ -99,8 +101,8 @@ def find_candidates(
     """Pool what the blockers find, and keep each entity's best. Tied pairs stay or go together.
 
     With `top_k`, both sides search, and every entity keeps at least so many pairs.
-    The `known` pairs (source_id, target_id, same) are always kept, and so are those with one identifier
-    or in one spot.
+    The `known` pairs (source_id, target_id, same, asked) are always kept, and so are those with one
+    identifier or in one spot. A known row with one id is an entity whose other pairs are no matches.
     """
     shape = len(profiles.source), len(profiles.target)
     cardinality, asking = how.cardinality, int(how.asking)
@@ -110,7 +112,7 @@ def find_candidates(
     depth = max(top_k, FOUND_IN_CLUSTERS if clusters else FOUND_AMONG_MANY if many else FOUND)
     ways = (True, False) if top_k else (not asking,)
     found = [blocker.search(way, depth, advance) for blocker in blockers for way in ways]
-    given = [known[name].to_numpy() for name in known.columns]
+    given = [column.to_numpy() for column in known.drop_nulls().drop("asked")]
     keyed = np.concatenate([_with_one_identifier(profiles), nearby(profiles, asking)], axis=1)
     i, j = np.concatenate([*found, given[:2], keyed], axis=1).astype(np.int64)
     if profiles.alone:  # an entity is no match for itself, and a pair has no direction
@@ -120,19 +122,32 @@ def find_candidates(
     i, j = np.divmod(keys[(np.diff(keys, prepend=-1) > 0) & ~np.isin(keys, apart)], max(shape[1], 1))
     pairs = Pairs(i, j, shape, cardinality, asking, profiles.alone)
     signals = np.array([blocker.similarity(pairs) for blocker in blockers])
-    marks = pairs.marks(*given) + pairs.marks(given[1], given[0], given[2]) * profiles.alone
-    pool = Candidates(
-        pairs,
-        signals,
-        marks,
-        (marks != 0) | (pairs.marks(keyed[0], keyed[1], np.ones(len(keyed[0]), bool)) > 0),
-    )
+    marks = _marks(pairs, known.drop_nulls())
+    forced = (marks != 0) | (pairs.marks(keyed[0], keyed[1], np.ones(len(keyed[0]), bool)) > 0)
+    marks = np.where(marks, marks, _without_match(pairs, known))
+    pool = Candidates(pairs, signals, marks, forced)
     keep = _shortlisted(pairs, pool.similarity, 0 if many else CLOSE) | pool.forced
     for signal in signals if len(signals) > 1 else ():  # a weak signal may still be the only right one
         keep |= (place(pairs.ends[0], signal) < ALWAYS - 1) & (signal > 0)
     if top_k:
         keep |= np.minimum(*(place(group, pool.similarity) for group in pairs.ends)) < top_k
     return pool[keep]
+
+
+def _marks(pairs: Pairs, known: pl.DataFrame) -> Ints:
+    i, j, same, asked = (column.to_numpy() for column in known)
+    marks = np.zeros(len(pairs), np.int8)
+    for at in (pairs.find(i, j), pairs.find(j, i))[: 1 + pairs.alone]:
+        marks[at[at >= 0]] = (np.where(same, 1, -1) * np.where(asked, ASKED, 1))[at >= 0]
+    return marks
+
+
+def _without_match(pairs: Pairs, known: pl.DataFrame) -> Ints:
+    marks = np.zeros((2, max(pairs.shape)), np.int8)
+    for k, (end, other) in enumerate(permutations(known.columns[:2])):
+        rows = known.filter(pl.col(other).is_null())
+        marks[k, rows[end]] = -np.where(rows["asked"], ASKED, 1)
+    return np.asarray(np.minimum(marks[0, pairs.source], marks[int(not pairs.alone), pairs.target]))
 
 
 def _with_one_identifier(profiles: Profiles) -> tuple[Ints, Ints]:

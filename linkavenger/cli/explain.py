@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 DETAILED = 3  # candidates that are shown field by field
 AGAINST = -0.5  # the weight from which a term is named as speaking against a pair
-NO_MODEL = "This run was made by version 0.1.0, which kept no model. Link again to see the terms of the odds."
 
 
 @click.command()
@@ -39,7 +38,7 @@ def explain(run: Path, iri: str, other_iri: str | None) -> None:
         *_candidates(found),
     ]
     if case.candidates:
-        lines += ["", *(_odds(found, found.sums) if found.sums else [NO_MODEL])]
+        lines += ["", *(_odds(found, found.sums) if found.sums else [explanation.NO_MODEL])]
     lines += ["", "Votes:"] * bool(case.votes)
     for vote in case.votes:
         said = f"failed: {vote['error']}" if vote["error"] else f"chose {vote['choice'] or 'none'}"
@@ -55,7 +54,7 @@ def _candidates(found: Explanation) -> list[str]:
         probability = f"{candidate.probability:.3f}" if found.compared else "    -"
         lines += ["", f"{probability}  {candidate.iri}  {_short([candidate.label or ''])}"]
         lines += [f"       {candidate.why}"] * (place > 1)
-        for name, cells in found.case.rows if place <= DETAILED else ():
+        for name, _, cells in found.case.rows if place <= DETAILED else ():
             ours, theirs = (_short([value.text for value in cells[k][0]]) for k in (0, place))
             agreement = "   -" if cells[place][1] is None else f"{cells[place][1]:4.0%}"
             lines += [f"  {agreement} {name}: {ours or '(none)'} | {theirs or '(none)'}"] * bool(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkavenger.arrays import Ints, Mask
+from linkavenger.arrays import Floats, Ints, Mask
 from linkavenger.assignment import Pairs
 from linkavenger.ensemble.ballots import Vote
 from linkavenger.ensemble.reliability import Reliability
@@ -29,6 +29,8 @@ class Consultation:
     """The pairs of the entities on which failed calls left no result."""
     votes: Sequence[Vote] = ()
     reliability: Sequence[Reliability] = ()
+    shift: Floats | float = 0.0
+    """What the votes added to each pair's log odds."""
 
     @classmethod
     def skipped(cls, scores: Scores) -> Consultation:

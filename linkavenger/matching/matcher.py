@@ -49,7 +49,7 @@ class Scores:
     agreement: Floats
     """Aligned fields by pairs, from 0 to 1, or NaN where an entity lacks the field."""
     known: Ints
-    """1 or -1 for the pairs known to be matches or not. The odds above do not count that."""
+    """Positive or negative for the pairs known to be matches or not. The odds above do not count that."""
 
     @property
     def settled(self) -> Floats:

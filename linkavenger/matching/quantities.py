@@ -10,11 +10,11 @@ from linkavenger.profiles.lexicon import UNSEEN
 from linkavenger.profiles.profile import Profile
 from linkavenger.values.calendar import YEAR
 from linkavenger.values.kinds import Kind
+from linkavenger.values.places import KM, km_between
 from linkavenger.values.roles import DECISIVE
 
 VALUES_CROSSED = 8  # values a side that are compared one by one
 SPARSE = 0.03  # the fewest strangers presumed near a place: links by position alone against neighbours
-KM = 111.2  # in a degree of latitude
 # The widest gap at each level but the last, from far to near: in days, as a share, and in kilometres.
 GAPS = {
     Kind.DATE: np.array([10 * YEAR, 3 * YEAR, YEAR, 0]),
@@ -106,6 +106,4 @@ class Quantity:
             return np.asarray(np.minimum(np.abs(starts), np.abs(ends)) * (starts * ends > 0))
         if self.kind == Kind.NUMBER:
             return np.asarray(np.abs(low[s] - low[t]) / np.maximum(np.abs(low[s]), np.abs(low[t])))
-        north, south, across = np.radians([low[s], low[t], high[s] - high[t]])
-        haversine = np.sin((north - south) / 2) ** 2 + np.cos(north) * np.cos(south) * np.sin(across / 2) ** 2
-        return np.asarray(2 * KM * np.degrees(np.arcsin(np.sqrt(np.clip(haversine, 0, 1)))))
+        return km_between((low[s], high[s]), (low[t], high[t]))

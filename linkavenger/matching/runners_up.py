@@ -31,25 +31,33 @@ def against_runners_up(
     if not positive[at].sum():
         return model
     x, stranger = weights.features[:, at], weights.stranger[at]
-    change = _centred(model, x, positive[at], negative[at] * sigmoid(stranger))
+    change = centred(model, x, positive[at], negative[at] * sigmoid(stranger))
     expected = np.r_[UNTRAINED, np.zeros(len(x) - len(OVERALL))]
     # What already is a log likelihood ratio may stray a tenth as far.
     spread = np.r_[SPREAD / 2, np.where(expected[1:], SPREAD / 10, SPREAD)]
-    # More agreement may never lower the odds.
-    signed = [np.repeat(np.array(FEATURES) == "missing", len(side.rates)) for side in model.sides]
-    floor = np.where(np.concatenate([np.array(OVERALL) == "base", *signed]), -np.inf, 0)
     start, mean = (np.linalg.solve(change.T, w) for w in (weight_vector(model), expected))
     labels = positive[at], negative[at]
-    beta = change.T @ fit(change.astype(np.float32) @ x, stranger, labels, start, (mean, spread**-2), floor)
-    overall, *sides = np.split(beta, [len(OVERALL), len(OVERALL) + model.sides[0].weights.size])
-    model = replace(model, overall=overall, isolation=_isolation(model, weights, pairs, belief, negative))
-    return model.with_sides(
+    beta = fit(change.astype(np.float32) @ x, stranger, labels, start, (mean, spread**-2), floors(model))
+    isolation = _isolation(model, weights, pairs, belief, negative)
+    return replace(with_weights(model, change.T @ beta), isolation=isolation)
+
+
+def floors(model: Model) -> Floats:
+    """The least that each weight may be: more agreement may never lower the odds."""
+    signed = [np.repeat(np.array(FEATURES) == "missing", len(side.rates)) for side in model.sides]
+    return np.where(np.concatenate([np.array(OVERALL) == "base", *signed]), -np.inf, 0)
+
+
+def with_weights(model: Model, vector: Floats) -> Model:
+    """The inverse of `weight_vector`."""
+    overall, *sides = np.split(vector, [len(OVERALL), len(OVERALL) + model.sides[0].weights.size])
+    return replace(model, overall=overall).with_sides(
         replace(side, weights=w.reshape(len(FEATURES), -1).T)
         for side, w in zip(model.sides, sides, strict=True)
     )
 
 
-def _centred(model: Model, x: Floats, positive: Floats, negative: Floats) -> Floats:
+def centred(model: Model, x: Floats, positive: Floats, negative: Floats) -> Floats:
     """The matrix that turns the features into ones whose weights are all expected to be none.
 
     A typical match has zero in each, and a missing field stands halfway between matches and runners-up.

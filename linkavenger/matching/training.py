@@ -14,6 +14,7 @@ from linkavenger.matching.evidence import Comparer, Evidence
 from linkavenger.matching.model import Model, SideModel
 from linkavenger.matching.runners_up import against_runners_up
 from linkavenger.matching.siblings import ClosePairs
+from linkavenger.matching.taught import taught
 from linkavenger.matching.untrained import MATCHED
 from linkavenger.matching.weights import Weights, prior_odds, shares_of, weigh
 from linkavenger.profiles.lexicon import UNSEEN
@@ -65,7 +66,12 @@ def train(first: Model, comparer: Comparer, sample: Sample, close: Sequence[Clos
         theirs = replace(
             theirs, matched=min(theirs.matched * pairs.shape[pairs.asking] / sample.asked, ours.matched)
         )
-    return model.with_sides((ours, theirs)[:: 1 - 2 * pairs.asking])
+    model = model.with_sides((ours, theirs)[:: 1 - 2 * pairs.asking])
+    return (
+        taught(model, weigh(model, comparer, sample.evidence), pairs, sample.known)
+        if sample.known.any()
+        else model
+    )
 
 
 def _improved(model: Model, first: Model, comparer: Comparer, sample: Sample, bold: float) -> Model:

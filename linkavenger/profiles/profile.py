@@ -11,6 +11,7 @@ from linkavenger.namespaces import OWL, SKOS
 from linkavenger.parallel import side_by_side
 from linkavenger.profiles.descriptions import Descriptions, describe
 from linkavenger.profiles.edges import BROADER, DISJOINT, NARROWER, is_bare_graph, is_vocabulary, relation_of
+from linkavenger.profiles.labels import labelled
 from linkavenger.profiles.lexicon import Lexicon, build_lexicon
 from linkavenger.profiles.names import field_names
 from linkavenger.profiles.scope import Scope, Selection
@@ -30,7 +31,7 @@ class Records:
     """One side's entities with their typed values, as a run folder keeps them."""
 
     entities: pl.DataFrame
-    """iri, label, named. An entity that is not named is labelled by its most telling value."""
+    """iri, label, named. An entity that is not named is labelled by one of its values."""
     fields: pl.DataFrame
     """path, name, words, sparql, kind, role, filled, distinctness, length (in words), is_key, is_serial,
     is_name, weight."""
@@ -39,6 +40,14 @@ class Records:
 
     def __len__(self) -> int:
         return len(self.entities)
+
+    def of(self, entity: int) -> list[tuple[int, str, str | None, float | None, float | None]]:
+        """An entity's values: field, text, iri, low, high."""
+        start, stop = self.values["entity"].search_sorted(pl.Series([entity, entity + 1], dtype=pl.UInt32))
+        columns = (
+            self.values[name][start:stop].to_list() for name in ("field", "text", "iri", "low", "high")
+        )
+        return list(zip(*columns, strict=True))
 
 
 @dataclass(frozen=True)
@@ -200,7 +209,7 @@ def _profile(
     x = matrix(values["entity"], ids, (len(entities), len(lexicon.texts)), share) @ lexicon.words_of
     vectors = unit(with_data(x, x.data * lexicon.idf[x.indices]))
     return Profile(
-        _labelled(entities, values, fields),
+        labelled(entities, values, fields),
         fields,
         values.select("entity", "field", "text", "iri", "low", "high", "text_id", "scheme"),
         described.edges,
@@ -208,26 +217,4 @@ def _profile(
         side.alternatives,
         side.set_aside,
         side.notes,
-    )
-
-
-def _labelled(entities: pl.DataFrame, values: pl.DataFrame, fields: pl.DataFrame) -> pl.DataFrame:
-    nameless = entities.with_row_index("entity").filter(pl.col("label").is_null())
-    telling = (
-        values.join(nameless.select("entity"), on="entity")
-        .with_columns(weight=pl.lit(fields["weight"]).gather("field"))
-        .filter(pl.col("weight") > 0)
-        .sort(
-            "entity",
-            pl.col("iri").is_not_null(),
-            pl.col("low").is_not_null(),
-            -pl.col("weight"),
-            "field",
-            "text",
-        )
-        .filter(pl.col("entity").is_first_distinct())
-    )
-    return entities.with_columns(
-        entities["label"].clone().scatter(telling["entity"], telling["text"]),
-        named=pl.col("label").is_not_null(),
     )

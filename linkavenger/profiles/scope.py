@@ -85,9 +85,12 @@ def choose(source: Triples, target: Triples, settings: Settings) -> Scope:
     return Scope(a, b, identities, _notes(a, Excluded.SHARED) + _notes(b))
 
 
-def chosen_again(sides: Sequence[tuple[pl.DataFrame, pl.Series]], identities: pl.DataFrame) -> Scope:
+def chosen_again(
+    sides: Sequence[tuple[pl.DataFrame, pl.Series]], identities: pl.DataFrame, pooled: bool
+) -> Scope:
     """The scope of a stored run, from the statements and the entities of its two sides or of its one."""
     triples = [Triples(frame, Origin("", None, "", {})) for frame, _ in sides]
+    triples[-1] = replace(triples[-1], pooled=pooled)
     found = [
         Selection(own, iris, pl.DataFrame(), _cited(other))
         for own, other, (_, iris) in zip(triples, triples[::-1], sides, strict=True)

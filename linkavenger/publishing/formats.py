@@ -8,7 +8,7 @@ import polars as pl
 from linkavenger.namespaces import RDF, XSD, shorten
 from linkavenger.publishing.terms import literal, node
 from linkavenger.relations.proposals import Kind
-from linkavenger.resolution.decisions import KNOWN, REVIEWER
+from linkavenger.resolution.pairs import KNOWN, REVIEWER
 
 LABEL_LIMIT = 300
 ALIGNMENT = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment#"

@@ -11,7 +11,7 @@ import polars as pl
 from linkavenger.ensemble.consultation import DECIDERS
 from linkavenger.namespaces import OWL, PROV, RDF, RDFS, XSD
 from linkavenger.publishing.terms import VOCABULARY, literal, node
-from linkavenger.resolution.decisions import KNOWN, REVIEWER
+from linkavenger.resolution.pairs import KNOWN, REVIEWER
 
 AGENTS = dict(
     zip(DECIDERS, ("run:model", "run:model, run:ensemble", "run:ensemble", "run:judge"), strict=True)
@@ -161,10 +161,11 @@ run:vote-{k} a {kind}, prov:Entity ; prov:wasAttributedTo {agent} ; prov:wasGene
         ]
         parts += [
             f"""
-run:verdict-{k} a lav:Verdict, prov:Entity ; lav:about <{row["source"]}> ; lav:candidate <{row["target"]}> ;
+run:verdict-{k} a lav:Verdict, prov:Entity ; lav:about <{row["source"] or row["target"]}> ;
   lav:decision "{row["verdict"]}" ; prov:wasAttributedTo {reviewers[row["reviewer"]]} ;
   prov:generatedAtTime {literal(row["time"])}^^xsd:dateTime .
 """
+            + f"run:verdict-{k} lav:candidate <{row['target']}> .\n" * bool(row["source"] and row["target"])
             + (f"run:verdict-{k} lav:relation <{row['predicate']}> .\n" if row["predicate"] else "")
             for k, row in enumerate(verdicts.iter_rows(named=True), 1)
         ]

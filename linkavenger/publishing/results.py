@@ -1,6 +1,7 @@
 """Write a run into its folder, and keep that in step with the verdicts."""
 
 import json
+import shutil
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from operator import call
@@ -18,8 +19,17 @@ from linkavenger.publishing.provenance import Provenance
 from linkavenger.publishing.report import write_report
 from linkavenger.publishing.worksheet import write_worksheets
 from linkavenger.resolution.linkset import Linkset
-from linkavenger.resolution.verdicts import COLUMNS, SIDES, VIA, Via, in_force
-from linkavenger.runs.folder import LINKS, MODEL, PROVENANCE, RECORD, RELATIONS, REPORT, RunFolder
+from linkavenger.resolution.verdicts import SIDES
+from linkavenger.runs.folder import (
+    LINKS,
+    MODEL,
+    PROVENANCE,
+    RECORD,
+    RELATIONS,
+    REPORT,
+    RunFolder,
+    before_refit,
+)
 from linkavenger.runs.log import VerdictLog
 from linkavenger.runs.run import Run, results_of
 from linkavenger.runs.stored import DESCRIPTIONS, StoredRun
@@ -34,27 +44,30 @@ def save(run: Run, folder: RunFolder) -> Linkset:
         tables[f"{side}-values"] = profile.values.drop("text_id", "scheme")
         tables[f"{side}-excluded"], tables[f"{side}-statements"] = selection.excluded, selection.triples.frame
     with folder.replacing(run.origins) as staged:
-        (staged / MODEL).write_text(run.model.text(), "utf-8")
         sides = run.profiles.source, run.profiles.target
         _write(run.record(), run.linkset, run.model, sides, tables, folder.path, staged)
+    for outdated in folder.path.glob(before_refit("*")):
+        shutil.rmtree(outdated, ignore_errors=True)
     unchanged = VerdictLog(folder.path).fingerprint() == run.verdicts_sha256
     return run.linkset if unchanged else current(folder.path).linkset
 
 
 def current(path: Path, *names: str) -> StoredRun:
     """Load a run, having first applied to its folder any verdicts that its results do not reflect."""
-    folder, log = RunFolder(path), VerdictLog(path)
-    with folder.reading() as record:
-        if record["verdicts_sha256"] != log.fingerprint():
-            stored, (rows, fingerprint) = StoredRun.load(path, *DESCRIPTIONS), log.read()
-            linkset, sides = stored.linkset, [stored.records(side) for side in SIDES]
-            known = linkset.verdicts.filter(VIA == Via.KNOWN).select(*COLUMNS)
-            on_relations = VerdictLog(path, on_relations=True).read()[0]
-            model = ModelFile.read(path / MODEL) if record["format"] > 1 else None
-            with folder.replacing({}) as staged:
-                revised = linkset.under(pl.concat([known, in_force(rows)]), in_force(on_relations))
-                _write(record | {"verdicts_sha256": fingerprint}, revised, model, sides, {}, path, staged)
+    with RunFolder(path).reading() as record:
+        if record["verdicts_sha256"] != VerdictLog(path).fingerprint():
+            revise(path, StoredRun.load(path, *DESCRIPTIONS))
         return StoredRun.load(path, *names)
+
+
+def revise(path: Path, run: StoredRun, model: ModelFile | None = None, **tables: pl.DataFrame) -> Linkset:
+    """Write a run's results anew, under its log as it stands. The caller holds the folder still."""
+    (log, fingerprint), sides = VerdictLog(path).read(), [run.records(side) for side in SIDES]
+    linkset = run.linkset.under(log, VerdictLog(path, on_relations=True).read()[0])
+    model = model or (ModelFile.read(path / MODEL) if run.record["format"] > 1 else None)
+    with RunFolder(path).replacing({}) as staged:
+        _write(run.record | {"verdicts_sha256": fingerprint}, linkset, model, sides, tables, path, staged)
+    return linkset
 
 
 def _write(
@@ -68,7 +81,9 @@ def _write(
 ) -> None:
     record = record | results_of(linkset)
     links, provenance = mappings_of(linkset), Provenance(record, f"{record['id']}#")
-    state = {**tables, "pairs": linkset.table, "verdicts": linkset.verdicts}
+    state = {**tables, "pairs": linkset.table, "verdicts": linkset.log}
+    if model:
+        (staged / MODEL).write_text(model.text(), "utf-8")
     if linkset.proposals:
         state |= {"proposals": linkset.proposals.rows, "relation-verdicts": linkset.proposals.verdicts}
         write_lines(staged / RELATIONS, statements(links.filter(IS_RELATION)))

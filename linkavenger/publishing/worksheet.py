@@ -2,26 +2,31 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from linkavenger.errors import PublishError
+from linkavenger.errors import PublishError, SourceError
 from linkavenger.profiles.profile import Records
 from linkavenger.publishing.formats import LABELS, PROBABILITY, SOURCE, TARGET, as_text
-from linkavenger.resolution.decisions import REVIEWER
 from linkavenger.resolution.linkset import Linkset
-from linkavenger.resolution.relations import DISMISSED, KEY, MEANINGS, RELATION
+from linkavenger.resolution.pairs import REVIEWER
+from linkavenger.resolution.relations import DISMISSED, MEANINGS, RELATION
 from linkavenger.resolution.verdicts import SIDES
 from linkavenger.runs.folder import IMPORTED, RECORD, REVIEW
 from linkavenger.runs.stored import StoredRun
 from linkavenger.runs.tables import read_table
+from linkavenger.sources.dump import reading
 
 DETAILS = 5  # values of an entity
 WORKSHEETS = {"worksheet": REVIEW, "relations_worksheet": "relations.csv"}  # by their keys in the record
+NAMES = r"(review|relations)(-[0-9]+)?\.csv"
 UNWRITTEN: dict[str, Any] = {"file": None, "sha256": {}}
 LIKELIEST_FIRST = -PROBABILITY.max().over("source"), SOURCE, -PROBABILITY, TARGET
 BLANK = pl.lit(None, pl.String).alias("verdict")
@@ -40,24 +45,39 @@ def write_worksheets(
 
 
 def check_imported(folder: Path, run: StoredRun) -> None:
-    """Refuse to go on without verdicts that were typed and then forgotten."""
-    for key in WORKSHEETS:
-        for name, written in run.record.get(key, UNWRITTEN)["sha256"].items():
-            file = folder / name
-            edited = file.exists() and sha256(file) != written and not (folder / imported_copy(file)).exists()
-            if edited and (typed := read_table(file)) is not None and _has_news(typed, run.linkset):
-                raise PublishError(
-                    f"{file} has verdicts that are not imported. "
-                    f"Run: linkavenger review {folder} --import {file}"
-                )
+    """Refuse to go on while a table has changes that were typed and then forgotten."""
+    for file in _edited(folder, run.record):
+        raise PublishError(
+            f"{file} has changes that are not imported. Run: linkavenger review {folder} --import {file}\n"
+            "If you do not want them, delete the file."
+        )
 
 
-def _has_news(typed: pl.DataFrame, linkset: Linkset) -> bool:
-    news = len(linkset.located(typed.filter(RELATION.is_null())).join(linkset.verdicts, on=SIDES, how="anti"))
-    if linkset.proposals:
-        on_relations = linkset.oriented(typed.drop_nulls("relation"))
-        news += len(on_relations.join(linkset.proposals.verdicts, on=KEY, how="anti"))
-    return bool(news)
+def put_away(imported: Path, folder: Path) -> None:
+    """Keep a table that was imported, and free the names of those in the folder that say the same."""
+    (folder / IMPORTED).mkdir(exist_ok=True)
+
+    def said(file: Path) -> set[tuple[object, ...]] | None:
+        with suppress(SourceError):
+            return None if (rows := read_table(file)) is None else set(rows.drop("line").rows())
+        return None
+
+    taken = said(imported)
+    with reading(imported):
+        shutil.copy(imported, kept := folder / IMPORTED / "incoming.csv")
+        kept.replace(kept.with_stem(sha256(kept)[:16]))
+    for file in _edited(folder, json.loads((folder / RECORD).read_bytes())):
+        if said(file) == taken:
+            file.replace(folder / IMPORTED / f"{sha256(file)[:16]}.csv")
+
+
+def _edited(folder: Path, record: Mapping[str, Any]) -> list[Path]:
+    """A spreadsheet program may save a table again after it was imported and its name was given up."""
+    written = {
+        name: digest for key in WORKSHEETS for name, digest in record.get(key, UNWRITTEN)["sha256"].items()
+    }
+    files = (file for file in sorted(folder.glob("*.csv")) if re.fullmatch(NAMES, file.name))
+    return [file for file in files if sha256(file) != written.get(file.name)]
 
 
 def _write(
@@ -67,9 +87,7 @@ def _write(
 
     def is_free(name: str) -> bool:
         file = folder / name
-        return (
-            not file.exists() or sha256(file) == earlier.get(name) or (folder / imported_copy(file)).exists()
-        )
+        return not file.exists() or sha256(file) == earlier.get(name)
 
     name, written = None, {}
     if table is not None:
@@ -127,11 +145,6 @@ def details(records: Records, entities: pl.Series) -> pl.Series:
         pl.col("text").sort_by(-pl.col("weight"), "field", "text").head(DETAILS).str.head(60).str.join("; ")
     )
     return entities.to_frame("entity").join(joined, on="entity", how="left", maintain_order="left")["text"]
-
-
-def imported_copy(file: Path) -> Path:
-    """Where in a run folder an imported table is kept, with whatever else was typed in it."""
-    return Path(IMPORTED, f"{sha256(file)[:16]}.csv")
 
 
 def sha256(file: Path) -> str:

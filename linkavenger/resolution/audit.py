@@ -1,12 +1,13 @@
 """Measure the links' precision on a random sample that a person has checked."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from linkavenger.resolution.verdicts import ANSWERS, SIDES, VERDICT, VIA, Verdict, Via, latest
+from linkavenger.resolution.verdicts import ANSWERS, IDS, SIDES, TIME, VERDICT, VIA, Via, in_force, on_pairs
 
 CONFIDENCE = 0.95
 
@@ -40,25 +41,35 @@ class Sample:
 
     @classmethod
     def of(cls, links: pl.DataFrame) -> Sample:
-        ordered = links.select(SIDES).unique().sort(SIDES)
-        digest = hashlib.sha256(ordered.write_csv().encode()).hexdigest()[:16]
+        ordered = links.select(*SIDES, *IDS).sort(SIDES)
+        digest = hashlib.sha256(ordered.select(SIDES).write_csv().encode()).hexdigest()[:16]
         return cls(digest, ordered[np.random.RandomState(int(digest[:8], 16)).permutation(len(ordered))])
 
     @classmethod
-    def under_audit(cls, links: pl.DataFrame, verdicts: pl.DataFrame) -> Sample | None:
-        """The last audit's links, if they are still these links and the ones that it rejected."""
-        audited = verdicts.filter(VIA == Via.AUDIT)
-        if audited.is_empty():
+    def under_audit(cls, log: pl.DataFrame, links: Callable[[pl.DataFrame], pl.DataFrame]) -> Sample | None:
+        """The links as they were when the last audit began, unless the model has changed them since.
+
+        `links` gives those that hold under some verdicts.
+        """
+        fingerprint = in_force(log).filter(VIA == Via.AUDIT)["of"].last()
+        if fingerprint is None:
             return None
-        rejected = latest(verdicts).filter(VERDICT == Verdict.REJECT, of=audited["of"][-1])
-        sample = cls.of(pl.concat([links.select(SIDES), rejected.select(SIDES)]))
-        return sample if sample.fingerprint == audited["of"][-1] else None
+        began = log.filter(of=fingerprint)["time"].min()
+        sample = cls.of(links(in_force(log.filter(TIME.is_null() | TIME.lt(began)))))
+        return sample if sample.fingerprint == fingerprint else None
 
     def checked(self, verdicts: pl.DataFrame) -> pl.Series:
         """The verdicts up to the first link without one, so that skipping hard links gains nothing."""
-        said = latest(verdicts.filter(VIA != Via.KNOWN)).select(*SIDES, VERDICT)
-        found = self.links.join(said, on=SIDES, how="left", maintain_order="left")["verdict"]
+        found = self._judged(verdicts)["verdict"]
         return found.filter(found.is_null().cum_sum() == 0)
+
+    def unchecked(self, verdicts: pl.DataFrame) -> pl.DataFrame:
+        """The links that have no verdict yet, in their order."""
+        return self._judged(verdicts).filter(VERDICT.is_null())
+
+    def _judged(self, verdicts: pl.DataFrame) -> pl.DataFrame:
+        said = on_pairs(verdicts.filter(VIA != Via.KNOWN), self.links).select(*IDS, VERDICT)
+        return self.links.join(said, on=IDS, how="left", maintain_order="left")
 
     def measure(self, verdicts: pl.DataFrame) -> Audit | None:
         from scipy.special import betaincinv

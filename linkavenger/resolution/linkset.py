@@ -13,8 +13,9 @@ import polars as pl
 from linkavenger.ensemble.reliability import Reliability
 from linkavenger.relations.proposals import NO_PROPOSALS, Kind
 from linkavenger.resolution.audit import Audit, Sample
-from linkavenger.resolution.decisions import Rules, decide
+from linkavenger.resolution.decisions import decide
 from linkavenger.resolution.outcomes import Outcome
+from linkavenger.resolution.pairs import Rules
 from linkavenger.resolution.relations import (
     DOUBTFUL,
     NO_RELATION_VERDICTS,
@@ -24,7 +25,7 @@ from linkavenger.resolution.relations import (
     Relation,
     oriented,
 )
-from linkavenger.resolution.verdicts import IDS, SIDES, located
+from linkavenger.resolution.verdicts import IDS, SIDES, Via, in_force, located
 
 if TYPE_CHECKING:
     import rdflib
@@ -65,7 +66,8 @@ class Linkset:
     """Internal: every pair by its ids, as the run folder keeps it. `to_polars` is the public view."""
     entities: tuple[pl.DataFrame, pl.DataFrame]
     _votes: pl.DataFrame
-    _verdicts: pl.DataFrame
+    log: pl.DataFrame
+    """Internal: the known links and the lines of the log on this run's entities, undone ones too."""
     rules: Rules
     cardinality_inferred: bool
     """Whether the data suggested the cardinality, rather than the user stating it."""
@@ -96,12 +98,12 @@ class Linkset:
     @cached_property
     def links(self) -> tuple[Link, ...]:
         """The accepted links, sorted."""
-        return self._rows(Outcome.LINKED)
+        return self.as_links(self.table.filter(outcome=Outcome.LINKED))
 
     @cached_property
     def doubtful(self) -> tuple[Link, ...]:
         """The pairs that a person should decide, sorted."""
-        return self._rows(Outcome.DOUBTFUL)
+        return self.as_links(self.table.filter(outcome=Outcome.DOUBTFUL))
 
     @cached_property
     def relations(self) -> tuple[Relation, ...]:
@@ -128,7 +130,7 @@ class Linkset:
     def relation_table(self) -> pl.DataFrame:
         """Internal: every relation that was weighed, with its ids, IRIs, labels and verdict."""
         proposals = self.proposals or Proposals(NO_PROPOSALS, self.oriented(NO_RELATION_VERDICTS), 1)
-        rows = proposals.decide(self.table if self.proposals else self.table.clear(), self._verdicts)
+        rows = proposals.decide(self.table if self.proposals else self.table.clear(), self.verdicts)
         return rows.with_columns(self.ends(rows))
 
     @property
@@ -139,7 +141,7 @@ class Linkset:
     @property
     def verdicts(self) -> pl.DataFrame:
         """The verdicts and known links on this run's entities, oldest first. A pair's last one counts."""
-        return self._verdicts.clone()
+        return in_force(self.log)
 
     @property
     def estimated_precision(self) -> float | None:
@@ -149,9 +151,18 @@ class Linkset:
 
     @cached_property
     def audit(self) -> Audit | None:
-        """The precision that a person measured, for as long as the links are those that were audited."""
-        sample = Sample.under_audit(self.to_polars(), self._verdicts) if len(self._verdicts) else None
-        return sample.measure(self._verdicts) if sample else None
+        """The precision that a person measured. Later verdicts keep it, and a new model may end it."""
+        return self.audited.measure(self.verdicts) if self.audited else None
+
+    @cached_property
+    def audited(self) -> Sample | None:
+        """Internal: the links of the audit that is under way or done."""
+
+        def links(verdicts: pl.DataFrame) -> pl.DataFrame:
+            rows = decide(self.table, verdicts, self.rules).filter(outcome=Outcome.LINKED)
+            return rows.with_columns(self.ends(rows))
+
+        return Sample.under_audit(self.log, links)
 
     @cached_property
     def by_entity(self) -> pl.DataFrame:
@@ -209,13 +220,17 @@ class Linkset:
         """As `located`, for rows with a relation, which is inverted where the ends change places."""
         return oriented(relations, [side["iri"] for side in self.entities])
 
-    def under(self, verdicts: pl.DataFrame, on_relations: pl.DataFrame | None = None) -> Linkset:
-        """The same comparisons, decided again under other verdicts."""
-        verdicts, proposals = self.located(verdicts), self.proposals
+    def with_known(self, log: pl.DataFrame) -> pl.DataFrame:
+        """The run's known links, and then the lines of a log that are on its entities."""
+        return pl.concat([self.log.filter(via=Via.KNOWN), self.located(log)])
+
+    def under(self, log: pl.DataFrame, on_relations: pl.DataFrame | None = None) -> Linkset:
+        """The same fitted links and known links, decided again under another log of verdicts."""
+        log, proposals = self.with_known(log), self.proposals
         if proposals and on_relations is not None:
-            proposals = replace(proposals, verdicts=self.oriented(on_relations))
+            proposals = replace(proposals, verdicts=self.oriented(in_force(on_relations)))
         return replace(
-            self, table=decide(self.table, verdicts, self.rules), _verdicts=verdicts, proposals=proposals
+            self, table=decide(self.table, in_force(log), self.rules), log=log, proposals=proposals
         )
 
     def to_graph(self) -> rdflib.Graph:
@@ -252,6 +267,7 @@ class Linkset:
             for column, suffix in (("iri", ""), ("label", "_label"))
         ]
 
-    def _rows(self, outcome: Outcome) -> tuple[Link, ...]:
-        rows = self.to_polars(outcome).select(Link._fields).iter_rows()
-        return tuple(Link._make((*row[:-1], tuple(row[-1]))) for row in rows)
+    def as_links(self, rows: pl.DataFrame) -> tuple[Link, ...]:
+        """Rows of `table`."""
+        named = self.named(rows).select(Link._fields).iter_rows()
+        return tuple(Link._make((*row[:-1], tuple(row[-1]))) for row in named)

@@ -8,8 +8,8 @@ import polars as pl
 
 from linkavenger.ensemble.consultation import DECIDERS
 from linkavenger.relations.proposals import Kind
-from linkavenger.resolution.decisions import REVIEWER
-from linkavenger.resolution.verdicts import COLUMNS, DECIDED, IDS, SIDES, VERDICT, Verdict, latest
+from linkavenger.resolution.pairs import REVIEWER
+from linkavenger.resolution.verdicts import COLUMNS, DECIDED, IDS, SIDES, VERDICT, Verdict
 
 PROPOSED, DOUBTFUL, DISMISSED = OUTCOMES = "proposed", "doubtful", "dismissed"
 WORTH_A_LOOK = 0.2  # the probability from which a relation that is not proposed is listed for review
@@ -78,7 +78,7 @@ class Proposals:
         # What the run states as a link is a match here, or it would state both of one entity.
         as_stated = pl.when(outcome="linked").then(1.0).otherwise(PROBABILITY)
         matched = links.group_by("source_id").agg(matched=as_stated.sum().clip(0, 1))
-        reviewed = pl.col("source_id").is_in(latest(link_verdicts).filter(DECIDED)["source_id"].implode())
+        reviewed = pl.col("source_id").is_in(link_verdicts.filter(DECIDED)["source_id"].implode())
         resting = pl.when(pl.col("through").is_null()).then(1.0).otherwise(PROBABILITY.fill_null(0))
         rows = (
             self.rows.join(

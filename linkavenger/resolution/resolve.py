@@ -9,9 +9,11 @@ from linkavenger.ensemble.ballots import NONE, Vote
 from linkavenger.ensemble.consultation import DECIDERS, Consultation, about_target
 from linkavenger.matching.matcher import Scores
 from linkavenger.profiles.profile import Profile, Profiles
-from linkavenger.resolution.decisions import COPIES, DECIDED_BY, Rules, decide
+from linkavenger.resolution.decisions import decide
+from linkavenger.resolution.fit import fit
 from linkavenger.resolution.linkset import AlignedFields, Linkset
-from linkavenger.resolution.verdicts import IDS, NO_VERDICTS, located
+from linkavenger.resolution.pairs import COPIES, DECIDED_BY, Rules
+from linkavenger.resolution.verdicts import IDS, NO_VERDICTS, in_force, located
 from linkavenger.settings import Settings
 
 VOTE_COLUMNS = {
@@ -26,12 +28,12 @@ def resolve(
     profiles: Profiles,
     result: Consultation,
     settings: Settings,
-    verdicts: pl.DataFrame = NO_VERDICTS,
+    log: pl.DataFrame = NO_VERDICTS,
     unsearched: Collection[str] = (),
     receivers: Sequence[str] = (),
     notes: Sequence[str] = (),
 ) -> Linkset:
-    """Accept the links that meet the precision asked for, and obey the `verdicts` in force."""
+    """Accept the links that meet the precision asked for, and obey the verdicts in the `log`."""
     sides, pairs = (profiles.source, profiles.target), result.scores.pairs
     rules = Rules(
         pairs.shape,
@@ -41,16 +43,17 @@ def resolve(
         profiles.alone,
         profiles.apart,
     )
-    verdicts = located(verdicts, [side.entities["iri"] for side in sides], rules.alone)
+    log = located(log, [side.entities["iri"] for side in sides], rules.alone)
+    verdicts = in_force(log)
     ours = profiles.source.entities.with_columns(unsearched=pl.col("iri").is_in(list(unsearched)))
     table = _folded(_compared(result)) if rules.alone else _compared(result)
     if unsearched:  # the true match may be what the search would have found
         table = table.filter(~ours["unsearched"].gather(table["source_id"]))
     return Linkset(
-        decide(table, verdicts, rules),
+        decide(fit(table, verdicts, rules), verdicts, rules),
         (ours, profiles.target.entities),
         _votes(result.votes, *(sides[::-1] if about_target(pairs) else sides)),
-        verdicts,
+        log,
         rules,
         settings.cardinality == "auto" and not rules.alone,
         _aligned(profiles, result.scores),
@@ -94,6 +97,7 @@ def _compared(result: Consultation) -> pl.DataFrame:
             **dict(zip(COPIES, scores.copies.astype(np.float32), strict=True)),
             "model_odds": scores.log_odds.astype(np.float32),
             "model_probability": scores.probability.astype(float),
+            "vote_odds": np.full(len(scores.pairs), result.shift, np.float32),
             "decider": pl.Series(DECIDERS, dtype=DECIDED_BY).gather(result.decider),
             "won": result.won,
             "failed": result.failed,
@@ -110,6 +114,7 @@ def _folded(table: pl.DataFrame) -> pl.DataFrame:
         table.with_columns(source_id=pl.min_horizontal(IDS), target_id=pl.max_horizontal(IDS))
         .with_columns(
             mean,
+            pl.col("vote_odds").mean().over(IDS),
             pl.col("failed", "decider").max().over(IDS),
             *(pl.lit(1, pl.Float32).alias(name) for name in COPIES),  # its rivals have been heard
             model_odds=(bounded / (1 - bounded)).log().cast(pl.Float32),

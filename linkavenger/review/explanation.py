@@ -11,10 +11,13 @@ from linkavenger.publishing.results import current
 from linkavenger.resolution.outcomes import Outcome
 from linkavenger.resolution.verdicts import IDS, SIDES
 from linkavenger.review.cases import Candidate, Case, case_of, pairs_of
-from linkavenger.review.rescoring import rescored
+from linkavenger.review.rescoring import Scorer
 from linkavenger.runs.stored import DESCRIPTIONS, StoredRun
 
 RIVALS = 5
+NO_MODEL = (
+    "This run was made by version 0.1.0, which kept no model. Link again to see what each value weighs."
+)
 
 
 @dataclass(frozen=True)
@@ -92,4 +95,4 @@ def _of_pair(folder: Path, run: StoredRun, iri: str, other: str) -> Explanation:
 
 
 def _sums(folder: Path, run: StoredRun, pairs: pl.DataFrame) -> Sums | None:
-    return None if run.record["format"] == 1 else rescored(folder, *pairs.select(IDS).row(0))
+    return None if run.record["format"] == 1 else Scorer.load(folder).sums(pairs.head(1))[0]

@@ -1,7 +1,7 @@
 """Take verdicts from a filled-in table, or from another run's log. All of them, or none."""
 
 import getpass
-import shutil
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
@@ -9,23 +9,40 @@ import polars as pl
 
 from linkavenger.errors import SourceError
 from linkavenger.progress import LOG
-from linkavenger.publishing.results import current
-from linkavenger.publishing.worksheet import imported_copy
+from linkavenger.publishing.results import current, revise
+from linkavenger.publishing.worksheet import put_away
+from linkavenger.resolution.changes import Changes, changes
 from linkavenger.resolution.linkset import Linkset
-from linkavenger.resolution.relations import RELATION, standing
+from linkavenger.resolution.relations import KEY, RELATION, standing
 from linkavenger.resolution.verdicts import (
     DECIDED,
+    IDS,
     PAIR,
     SIDES,
     VERDICT,
+    VIA,
     Verdict,
     Via,
     in_force,
     latest,
+    on_pairs,
+    undoing,
 )
+from linkavenger.runs.folder import RunFolder
 from linkavenger.runs.log import VerdictLog, now, read_log
-from linkavenger.runs.tables import HEADINGS, read_table
-from linkavenger.sources.dump import reading
+from linkavenger.runs.stored import DESCRIPTIONS
+from linkavenger.runs.tables import read_table
+
+
+@dataclass(frozen=True)
+class Imported:
+    """What an import did."""
+
+    verdicts: int
+    """How many were new."""
+    replaced: pl.DataFrame
+    """The earlier decisions that no longer stand: the labels of both ends, verdict, reviewer, and `now`."""
+    links: Changes
 
 
 def import_verdicts(run: str | PathLike[str], file: str | PathLike[str], reviewer: str | None = None) -> int:
@@ -33,27 +50,64 @@ def import_verdicts(run: str | PathLike[str], file: str | PathLike[str], reviewe
 
     A table's verdicts are recorded under `reviewer`, by default the name of this user.
     """
-    run, file = Path(run), Path(file)
-    linkset, log = current(run).linkset, VerdictLog(run)
-    logged = log.read()[0], VerdictLog(run, on_relations=True).read()[0]
-    if file.suffix.lower() == ".jsonl":
-        earlier = pl.concat(logged, how="diagonal")
-        new = _carried(file, linkset).join(earlier, on=earlier.columns, how="anti", nulls_equal=True)
-    else:
-        typed = _typed(file, linkset, reviewer or getpass.getuser())
-        said = latest(linkset.located(in_force(logged[0]))), standing(linkset.oriented(in_force(logged[1])))
-        earlier = pl.concat(said, how="diagonal")
-        new = typed.join(
-            earlier, on=[*HEADINGS, "relation"], how="anti", nulls_equal=True, maintain_order="left"
+    return imported(Path(run), Path(file), reviewer or getpass.getuser()).verdicts
+
+
+def imported(folder: Path, file: Path, reviewer: str) -> Imported:
+    """As `import_verdicts`, with what that changed."""
+    log, is_log = VerdictLog(folder), file.suffix.lower() == ".jsonl"
+    with RunFolder(folder).reading():
+        run = current(folder, *DESCRIPTIONS)
+        before = run.linkset
+        with log.held():
+            logged = pl.concat(
+                [log.read()[0], VerdictLog(folder, on_relations=True).read()[0]], how="diagonal"
+            )
+            if is_log:
+                new = _carried(file, before).join(logged, on=logged.columns, how="anti", nulls_equal=True)
+            else:
+                new = _news(_typed(file, before, reviewer), in_force(logged), before)
+            if len(new):
+                log.add(new)
+        if not is_log:
+            put_away(file, folder)
+        after = revise(folder, run)
+    said = len(new) if is_log else len(new.filter(VERDICT != Verdict.UNDO))
+    return Imported(said, _replaced(before, after), changes(before, after))
+
+
+def _standing(linkset: Linkset, verdicts: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
+    """The last word on each pair, these `pairs` included, and on each relation."""
+    on_links = on_pairs(linkset.located(verdicts.filter(RELATION.is_null())), pairs, linkset.rules.alone)
+    return pl.concat([on_links, standing(linkset.oriented(verdicts.drop_nulls("relation")))], how="diagonal")
+
+
+def _news(typed: pl.DataFrame, logged: pl.DataFrame, linkset: Linkset) -> pl.DataFrame:
+    """The rows that differ from what stands. "Unsure" takes back what this reviewer imported earlier."""
+    reviewer, time = typed.select("reviewer", "time").row(0)
+    earlier = logged.filter(DECIDED, VIA.is_in([Via.TABLE, Via.LIST]), reviewer=reviewer)
+    about = [*SIDES, "relation"]
+    withdrawn = earlier.join(typed.filter(~DECIDED), on=about, how="semi", nulls_equal=True)
+    logged = logged.join(withdrawn, on=[*about, "time"], how="anti", nulls_equal=True, maintain_order="left")
+    stands = _standing(linkset, logged, typed)
+    # Where a decision stands, "unsure" would change nothing.
+    void = pl.concat([stands, stands.with_columns(verdict=pl.lit(Verdict.UNSURE.value))])
+    new = typed.join(void, on=[*KEY, "verdict"], how="anti", nulls_equal=True, maintain_order="left")
+    return pl.concat([undoing(withdrawn, reviewer, time), new], how="diagonal")
+
+
+def _replaced(before: Linkset, after: Linkset) -> pl.DataFrame:
+    def decisions(linkset: Linkset) -> pl.DataFrame:
+        related = [linkset.proposals.verdicts] if linkset.proposals else []
+        rows = pl.concat(
+            [linkset.verdicts.with_columns(relation=pl.lit(None, pl.String)), *related], how="diagonal"
         )
-    if len(new):
-        log.add(new)
-    if file.suffix.lower() != ".jsonl":
-        with reading(file):
-            (copy := run / imported_copy(file)).parent.mkdir(exist_ok=True)
-            shutil.copyfile(file, copy)
-    current(run)
-    return len(new)
+        return _standing(linkset, rows, after.verdicts.drop_nulls(IDS)).select(*KEY, VERDICT, "reviewer")
+
+    now_said = decisions(after).select(*KEY, now=VERDICT)
+    both = decisions(before).filter(DECIDED).join(now_said, on=KEY, how="left", nulls_equal=True)
+    both = both.filter(VERDICT.ne_missing(pl.col("now"))).sort(KEY)
+    return both.with_columns(*before.ends(both), pl.col("now").fill_null("no verdict"))
 
 
 def _carried(file: Path, linkset: Linkset) -> pl.DataFrame:

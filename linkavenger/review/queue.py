@@ -1,67 +1,73 @@
-"""The order in which entities are put before a reviewer."""
+"""The order in which cases are put before a reviewer. A case is a source entity, or a group of duplicates."""
 
+import numpy as np
 import polars as pl
-from anyascii import anyascii
 
+from linkavenger.arrays import Ints
+from linkavenger.resolution.groups import groups_of
 from linkavenger.resolution.linkset import Linkset
 from linkavenger.resolution.outcomes import Outcome
-from linkavenger.resolution.verdicts import IDS, VERDICT, Verdict, latest
+from linkavenger.resolution.verdicts import DECIDED, IDS, VERDICT, Verdict, on_pairs
 
-FILTERS = {
-    "open": "Most informative first",
-    Outcome.DOUBTFUL: "Doubtful",
-    Outcome.LINKED: "Linked",
-    Outcome.NO_MATCH: "No match",
-    "unsure": "Marked unsure",
-    "decided": "Decided",
-    "audit": "Audit a random sample",
-}
-NEGLIGIBLE = 0.001  # the chance of an error under which an entity is not worth a look
+NEGLIGIBLE = 0.001  # the chance of an error under which a case is not worth a look
+PROBABILITY, OUTCOME = pl.col("probability"), pl.col("outcome")
 
 
-def ranked(linkset: Linkset) -> pl.DataFrame:
-    """Every source entity, by the chance that a verdict on it would correct an outcome."""
-    probability, outcome = pl.col("probability"), pl.col("outcome")
-    table = linkset.table.select(*IDS, probability, outcome)
-    table = table.join(latest(linkset.verdicts).select(*IDS, VERDICT), on=IDS, how="left")
-    wrong = pl.when(outcome == Outcome.LINKED).then(1 - probability).otherwise(probability)
+def case_ids(linkset: Linkset) -> Ints:
+    """For each source entity, the entity that its case is filed under."""
+    size = linkset.source_entities
+    return (
+        groups_of(linkset.table.filter(outcome=Outcome.LINKED), size)
+        if linkset.rules.alone
+        else np.arange(size)
+    )
+
+
+def open_pairs(linkset: Linkset) -> pl.DataFrame:
+    """The pairs that are worth a verdict, with the chance that it would correct them as `wrong`."""
+    # A pair above the floor is unlinked only because a verdict has just removed its rival. A refit links it.
+    expected = (OUTCOME == Outcome.LINKED) | (max(linkset.rules.min_probability, 0.5) <= PROBABILITY)
+    wrong = pl.when(expected).then(1 - PROBABILITY).otherwise(PROBABILITY)
     # Among many tied rivals each has a small probability, and the entity is in doubt all the same.
-    wrong = pl.max_horizontal(wrong, (outcome == Outcome.DOUBTFUL) * 2 * NEGLIGIBLE) * VERDICT.is_null()
-    marked = table.with_columns(
-        wrong=wrong, unsure=VERDICT.eq_missing(Verdict.UNSURE), decided=VERDICT != Verdict.UNSURE
+    wrong = pl.max_horizontal(wrong, (OUTCOME == Outcome.DOUBTFUL) * 2 * NEGLIGIBLE)
+    rows = linkset.table.with_columns(wrong=wrong).filter(pl.col("wrong") >= NEGLIGIBLE)
+    said = on_pairs(linkset.verdicts, rows, linkset.rules.alone)
+    # Verdicts may contradict each other in a group, and that leaves an accepted pair in doubt.
+    rows = rows.join(said.select(*IDS, VERDICT), on=IDS, how="left", maintain_order="left")
+    return rows.filter(VERDICT.is_null() | (DECIDED & (OUTCOME == Outcome.DOUBTFUL))).drop("verdict")
+
+
+def ranked(linkset: Linkset, pairs: pl.DataFrame, case: Ints) -> pl.DataFrame:
+    """Every case, the likeliest to be wrong first: entity, key, and whether it passes each filter.
+
+    The key of a group has its size, so that a group which was merged or split is a new case.
+    """
+    of, alone = pl.Series(case, dtype=pl.UInt32), linkset.rules.alone
+    ends = [pl.lit(of).gather(pl.col(end)) for end in IDS[: 1 + alone]]
+    entity = pl.min_horizontal(ends).alias("entity")
+    doubts = pairs.group_by(entity).agg(pl.col("wrong").max(), in_doubt=(OUTCOME == Outcome.DOUBTFUL).any())
+    verdicts = linkset.verdicts.drop_nulls("source_id")
+    said = pl.concat([verdicts.select("time", VERDICT, entity=end) for end in ends]).sort(
+        "time", maintain_order=True
     )
-    cases = marked.group_by("source_id").agg(pl.col("wrong", "unsure", "decided").max())
+    last = said.group_by("entity").agg(unsure=VERDICT.last() == Verdict.UNSURE, decided=DECIDED.any())
+    cases = linkset.by_entity.select(
+        "iri", OUTCOME, entity="source_id", size=np.bincount(case, minlength=len(case))
+    )
     return (
-        linkset.by_entity.join(cases, on="source_id", how="left")
-        .with_columns(pl.col("wrong").fill_null(0))
-        .with_columns(open=(pl.col("wrong") >= NEGLIGIBLE) & ~pl.col("unsure"))
-        .sort(-pl.col("wrong").round_sig_figs(2), "source_id")
-    )
-
-
-def filtered(cases: pl.DataFrame, linkset: Linkset, show: str, search: str) -> pl.DataFrame:
-    """The cases under a filter. A search looks at likely candidates too, and beyond the open cases."""
-    if show != "open" or not search:
-        cases = cases.filter(pl.col("outcome") == show if show in list(Outcome) else pl.col(show))
-    if not search:
-        return cases
-    ours, theirs = (_found(entities, search) for entities in linkset.entities)
-    through = linkset.table.filter(
-        pl.col("outcome") != Outcome.NO_MATCH, pl.col("target_id").is_in(theirs.implode())
-    )
-    return cases.filter(pl.col("source_id").is_in(pl.concat([ours, through["source_id"]]).implode()))
-
-
-def _found(entities: pl.DataFrame, search: str) -> pl.Series:
-    """The ids of the entities whose label or IRI has every word, whatever the case and accents."""
-    text = entities["label"].fill_null("") + " " + entities["iri"]
-    foreign = (text.str.len_bytes() > text.str.len_chars()).arg_true()
-    text = text.scatter(
-        foreign, pl.Series(map(anyascii, text.gather(foreign)), dtype=pl.String)
-    ).str.to_lowercase()
-    words = anyascii(search).lower().replace(",", " ").split()
-    return (
-        pl.select(pl.all_horizontal(text.is_not_null(), *(text.str.contains(w, literal=True) for w in words)))
-        .to_series()
-        .arg_true()
+        cases.filter(pl.col("size") > 0)
+        .join(doubts, on="entity", how="left")
+        .join(last, on="entity", how="left")
+        .with_columns(pl.col("wrong", "in_doubt", "unsure", "decided").fill_null(strategy="zero"))
+        .sort(-pl.col("wrong").round_sig_figs(2), "entity")
+        .select(
+            "entity",
+            "unsure",
+            "decided",
+            key=pl.format("{} {}", "iri", "size") if alone else "iri",
+            open=(pl.col("wrong") > 0) & ~pl.col("unsure"),
+            doubtful="in_doubt" if alone else OUTCOME == Outcome.DOUBTFUL,
+            linked=OUTCOME == Outcome.LINKED,
+            unmatched=OUTCOME == Outcome.NO_MATCH,
+        )
     )

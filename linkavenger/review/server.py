@@ -1,66 +1,69 @@
-"""The review page, for one person on this machine."""
+"""The review page's server, for people on this machine."""
 
 import logging
-import multiprocessing
-import os
-import signal
 import socket
-import sys
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from importlib.resources import files
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, Literal
 
-from flask import Flask, Response, abort, redirect, request, url_for
+from flask import Flask, Response, abort, request
+from pydantic import BaseModel, ValidationError
 from werkzeug.serving import BaseWSGIServer, make_server
-from werkzeug.wrappers import Response as AnyResponse
 
 from linkavenger.errors import LinkavengerError, SettingsError
 from linkavenger.publishing.report import pages
 from linkavenger.publishing.results import current
-from linkavenger.resolution.verdicts import Verdict, latest
-from linkavenger.review.desk import Desk
-from linkavenger.review.queue import FILTERS
-from linkavenger.review.relations import RelationDesk
-from linkavenger.runs.folder import REPORT
-from linkavenger.runs.stored import StoredRun
+from linkavenger.relations.proposals import Kind
+from linkavenger.resolution.verdicts import Verdict
+from linkavenger.review.background import following
+from linkavenger.review.conflicts import Answer, OverturnError
+from linkavenger.review.page import FILTERS, Page
+from linkavenger.review.session import Review, Said
+from linkavenger.runs.folder import REPORT, RunFolder
 
 LOOPBACK = "127.0.0.1"
-REFIT_PAUSE = 0.5  # seconds between looks for new verdicts
-RELATIONS_SHOWN = 25
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; "
-    "img-src data:; form-action 'self'; frame-ancestors 'none'",
+    "connect-src 'self'; img-src data:; form-action 'none'; frame-ancestors 'none'",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
-PAST = {Verdict.ACCEPT: "accepted", Verdict.REJECT: "rejected", Verdict.UNSURE: "marked unsure"}
+LARGEST = 2**24  # bytes of a request: a tab names every case that it has shown
+type Reply = dict[str, Any]
 
 
-class View(NamedTuple):
-    """Where a tab is. It lives in the address, so tabs are independent and outlast a restart."""
+class Wanted(BaseModel):
+    """An entity's case, with these candidates or else its likeliest."""
+
+    key: str
+    shown: list[str] | None = None
+
+
+class View(BaseModel):
+    """Where a tab is. The server keeps nothing of it, so tabs are independent and outlast a restart."""
 
     show: str
-    search: str
-    skip: int
+    visited: list[str] = []
+    current: Wanted | None = None
 
-    @classmethod
-    def asked(cls) -> View:
-        show, skip = request.values.get("show", ""), request.values.get("skip", 0, int)
-        return cls(
-            show if show in FILTERS else "open", request.values.get("search", "").strip(), max(skip, 0)
-        )
 
-    def address(self, **more: str | None) -> str:
-        return url_for("page", **{name: value for name, value in (self._asdict() | more).items() if value})  # type: ignore[arg-type]
+class Action(BaseModel):
+    """The verdicts of one key press."""
+
+    said: list[tuple[str, str | None, Literal["accept", "reject", "unsure"], Kind | None]]
+    seen: list[str] = []
+    answer: Answer | None = None
+    audit: str | None = None
+    again: bool = False
+    """Whether it was sent before, and no reply came."""
 
 
 @contextmanager
-def serving(desk: Desk, port: int) -> Iterator[BaseWSGIServer]:
-    """A server that is ready to serve, with refits in the background."""
+def serving(review: Review, port: int) -> Iterator[BaseWSGIServer]:
+    """A server that is ready to serve, and that writes the run's files in the background."""
     logging.getLogger("werkzeug").setLevel(logging.WARNING)
     try:
         listener = socket.create_server((LOOPBACK, port))
@@ -68,50 +71,94 @@ def serving(desk: Desk, port: int) -> Iterator[BaseWSGIServer]:
         raise SettingsError(
             f"Cannot use the port {port}: {error.strerror}. Choose another with --port."
         ) from None
-    over = threading.Event()
-
-    def refit() -> None:
-        while not over.wait(REFIT_PAUSE):
-            try:
-                if desk.is_stale():
-                    _refit_aside(desk)
-                desk.trouble = None
-            except Exception as error:  # nothing is lost, so it is shown and tried again
-                desk.trouble = str(error)
-
     with (
         listener,
-        make_server(LOOPBACK, port, application(desk), threaded=True, fd=listener.fileno()) as server,
+        following(page := Page(review)),
+        make_server(LOOPBACK, port, application(page), threaded=True, fd=listener.fileno()) as server,
     ):
-        (worker := threading.Thread(target=refit, daemon=True)).start()
-        try:
-            yield server
-        finally:
-            over.set()
-            worker.join()
+        yield server
 
 
-def _refit_aside(desk: Desk) -> None:
-    """In a process of its own, since Polars would make the page's queries wait for the refit's."""
-    (process := multiprocessing.get_context("spawn").Process(target=_revise, args=[desk.folder])).start()
-    process.join()
-    desk.take_up(current(desk.folder) if process.exitcode else StoredRun.load(desk.folder))
-
-
-def _revise(folder: Path) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if sys.platform != "win32":
-        os.nice(10)
-    try:
-        current(folder)
-    except LinkavengerError:
-        sys.exit(1)
-
-
-def application(desk: Desk) -> Flask:
+def application(page: Page) -> Flask:
     """The routes."""
+    app, review = _guarded(), page.review
+
+    @app.get("/")
+    def frame() -> str:
+        related = bool(review.stored.linkset.proposals)
+        filters = {show: name for show, name in FILTERS.items() if related or show != "relations"}
+        return _html("page", review=review, filters=filters, alone=review.stored.linkset.rules.alone)
+
+    @app.get("/version")
+    def version() -> Reply:
+        return {"version": page.version()}
+
+    @app.post("/cases")
+    def cases() -> Reply:
+        view, screens = View.model_validate(request.json), page.screens()
+        show = view.show if view.show in FILTERS else "open"
+        present = view.current and view.current.key in screens.linkset.entities[0]["iri"] and view.current
+        return {
+            "version": page.version(screens.snapshot.log_sha256),
+            "status": _html("status", show=show, **page.status(screens, show)),
+            "screens": [asdict(screen) for screen in screens.next(show, view.visited)],
+            "current": asdict(screens.of(present.key, present.shown)) if present else None,
+        }
+
+    @app.post("/case")
+    def case() -> Reply:
+        wanted = Wanted.model_validate(request.json)
+        return asdict(page.screens().of(wanted.key, wanted.shown))
+
+    @app.get("/search")
+    def search() -> Reply:
+        return {"html": page.screens().found(request.args["for"])}
+
+    @app.post("/verdict")
+    def verdict() -> Reply:
+        action = Action.model_validate(request.json)
+        said = [
+            Said(a, b, Verdict(word), relation and relation.value) for a, b, word, relation in action.said
+        ]
+        time = action.again and review.saved_last(said)
+        return {"time": time or review.decide(said, action.seen, action.answer, action.audit)}
+
+    @app.errorhandler(OverturnError)
+    def asked(found: OverturnError) -> tuple[Reply, int]:
+        return {"error": str(found), "both": found.both_can_stand}, 409
+
+    @app.post("/undo/<time>")
+    def undo(time: str) -> Reply:
+        review.undo(time)
+        return {}
+
+    @app.post("/preview/<any(refit, undo):what>")
+    def preview(what: str) -> Reply:
+        name, found = page.preview(undo=what == "undo")
+        return {"html": _html("refit", refit=found, undo=what == "undo"), "name": name}
+
+    @app.post("/apply/<name>")
+    def apply(name: str) -> Reply:
+        page.apply(name)
+        return {}
+
+    @app.get("/report")
+    def report() -> bytes:
+        with RunFolder(review.folder).reading():
+            current(review.folder)
+            return (review.folder / REPORT).read_bytes()
+
+    @app.get("/<any('style.css', 'page.css', 'page.js', 'outbox.js', 'cases.js'):name>")
+    def asset(name: str) -> Response:
+        file = files("linkavenger").joinpath("templates", *["review"] * (name != "style.css"), name)
+        return Response(file.read_bytes(), mimetype="text/css" if name.endswith("css") else "text/javascript")
+
+    return app
+
+
+def _guarded() -> Flask:
     app = Flask(__name__, static_folder=None)
-    app.config |= {"TRUSTED_HOSTS": [LOOPBACK, "localhost"], "MAX_CONTENT_LENGTH": 2**20}
+    app.config |= {"TRUSTED_HOSTS": [LOOPBACK, "localhost"], "MAX_CONTENT_LENGTH": LARGEST}
 
     @app.before_request
     def own_pages_only() -> None:
@@ -121,106 +168,17 @@ def application(desk: Desk) -> Flask:
             abort(403, "Only this review's own pages may use it. Type its address into the browser.")
 
     @app.after_request
-    def guarded(response: Response) -> Response:
+    def with_headers(response: Response) -> Response:
         response.headers.update(HEADERS)
         return response
 
     @app.errorhandler(LinkavengerError)
-    def refused(error: LinkavengerError) -> Response:
-        status = 400 if isinstance(error, SettingsError) else 500
-        return Response(f"{error}\nGo back to continue.", status, mimetype="text/plain")
-
-    @app.get("/")
-    def page() -> str:
-        return _page(desk, View.asked(), request.args.get("entity"), request.args.get("saved", ""))
-
-    @app.post("/verdict")
-    def verdict() -> AnyResponse:
-        view, iri, audit = View.asked(), request.form["source"], request.form.get("audit")
-        time = desk.decide(iri, _verdicts(), audit)
-        if not audit and desk.waiting(iri):
-            return redirect(view.address(entity=iri, saved=time), 303)
-        # Only the open list closes up by itself.
-        onward = not audit and (view.show in ("decided", "linked") or bool(view.search))
-        return redirect(view._replace(skip=view.skip + onward).address(saved=time), 303)
-
-    @app.post("/undo")
-    def undo() -> AnyResponse:
-        return redirect(View.asked().address(entity=desk.undo(request.form["time"])), 303)
-
-    @app.get("/relations")
-    def relations() -> str:
-        own = RelationDesk(desk)
-        waiting = own.waiting()
-        rows = own.described(waiting.head(RELATIONS_SHOWN))
-        template = pages().get_template("relations.html")
-        return template.render(desk=desk, rows=rows, remaining=len(waiting), last=own.last(), past=PAST)
-
-    @app.post("/relations")
-    def relation_verdict() -> AnyResponse:
-        RelationDesk(desk).decide(
-            *(request.form[name] for name in ("source", "relation", "target", "verdict"))
-        )
-        return redirect(url_for("relations"), 303)
-
-    @app.post("/relations/undo")
-    def relation_undo() -> AnyResponse:
-        RelationDesk(desk).undo(request.form["time"])
-        return redirect(url_for("relations"), 303)
-
-    @app.get("/report")
-    def report() -> bytes:
-        return (desk.folder / REPORT).read_bytes()
-
-    @app.get("/<any('style.css', 'keys.js'):name>")
-    def asset(name: str) -> Response:
-        kind = "text/css" if name.endswith("css") else "text/javascript"
-        return Response((files("linkavenger") / "templates" / name).read_bytes(), mimetype=kind)
+    @app.errorhandler(ValidationError)
+    def refused(error: Exception) -> tuple[Reply, int]:
+        return {"error": str(error)}, 400 if isinstance(error, SettingsError | ValidationError) else 500
 
     return app
 
 
-def _verdicts() -> dict[str, Verdict]:
-    form = request.form
-    for verdict in (Verdict.ACCEPT, Verdict.REJECT):
-        if verdict in form:
-            return {form[verdict].strip().strip("<>"): verdict}
-    if form.get("all") not in (Verdict.REJECT, Verdict.UNSURE):
-        abort(400)
-    return dict.fromkeys(form.getlist("shown"), Verdict(form["all"]))
-
-
-def _page(desk: Desk, view: View, iri: str | None, saved: str) -> str:
-    snapshot, verdicts, audit, case = desk.snapshot, desk.verdicts(), None, None
-    if view.show == "audit":
-        sample = snapshot.sample
-        verdicts = snapshot.run.linkset.located(verdicts)
-        listed, audit = sample.links[len(sample.checked(verdicts)) :], sample.measure(verdicts)
-        case = desk.case(*listed.row(0)) if len(listed) else None
-        remaining = len(listed)
-    else:
-        iris = desk.listed(view.show, view.search)
-        iri, remaining = iri or next(iter(iris[view.skip :]), None), len(iris)
-        case = desk.case(iri) if iri else None
-    said = desk.said(case.iri) if case else {}
-    order = [candidate.iri for candidate in case.candidates] if case else []
-    return (
-        pages()
-        .get_template("review.html")
-        .render(
-            desk=desk,
-            record=snapshot.run.record,
-            linkset=snapshot.run.linkset,
-            view=view,
-            filters=FILTERS,
-            case=case,
-            focus=min(order, key=lambda other: said.get(other) == Verdict.REJECT, default=None),
-            said={other: PAST[verdict] for other, verdict in said.items()},
-            remaining=remaining,
-            decided=len(latest(verdicts)),
-            audit=audit,
-            fingerprint=snapshot.sample.fingerprint if view.show == "audit" else "",
-            last=desk.last(saved),
-            step=lambda by: view._replace(skip=max(view.skip + by, 0)).address(),
-        )
-    )
+def _html(name: str, **about: object) -> str:
+    return pages().get_template(f"review/{name}.html").render(**about)

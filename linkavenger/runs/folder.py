@@ -26,6 +26,11 @@ CACHE, DOWNLOADS = "state/cache.sqlite", "state/downloads"
 LOCK, STAGED, READY = "state/run.lock", "state/staged", "state/ready"
 
 
+def before_refit(number: int | str) -> str:
+    """Where the model and the pairs from before a refit are kept, so that it can be undone."""
+    return f"state/before-refit-{number}"
+
+
 class RunFolder:
     """A folder that holds one run, or is about to."""
 

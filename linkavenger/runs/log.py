@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from filelock import FileLock
 from linkavenger.errors import RunFolderError, SourceError
 from linkavenger.relations.proposals import Kind
 from linkavenger.resolution.relations import RELATION, RELATION_COLUMNS
-from linkavenger.resolution.verdicts import COLUMNS, Verdict, Via
+from linkavenger.resolution.verdicts import COLUMNS, ON_ENTITY, SIDES, Verdict, Via
 from linkavenger.runs.folder import VERDICTS, VERDICTS_LOCK
 from linkavenger.sources.dump import reading
 
@@ -46,14 +47,19 @@ class VerdictLog:
         content = self._content()
         return _parsed(content, self.path, self.on_relations), hashlib.sha256(content).hexdigest()
 
+    def held(self) -> AbstractContextManager[object]:
+        """Keep other writers out, so that what is read is still all there is when a row is added."""
+        return FileLock(self.lock.resolve(), is_singleton=True)
+
     def add(self, rows: pl.DataFrame) -> None:
         """When this returns, the rows are on the disk."""
+        rows = rows.with_columns(source=pl.coalesce(SIDES), target=pl.when(~ON_ENTITY).then("target"))
         lines = [
             json.dumps({key: value for key, value in row.items() if value}, ensure_ascii=False) + "\n"
             for row in rows.select(*COLUMNS, pl.col("^relation$")).iter_rows(named=True)
         ]
         try:
-            with FileLock(self.lock), self.path.open("a+b") as file:
+            with self.held(), self.path.open("a+b") as file:
                 whole = _whole(self._content())
                 file.truncate(len(whole))
                 file.write(b"\n" * (whole[-1:] not in b"\n") + "".join(lines).encode())
@@ -82,8 +88,11 @@ def _parsed(content: bytes, path: Path, on_relations: bool) -> pl.DataFrame:
         try:
             if line.strip():
                 row = json.loads(line)
-                said = row["source"], row["target"], Verdict(row["verdict"]), row["reviewer"], row["time"]
-                cells = [*map(str, said), str(Via(row["via"])), str(row.get("of", "")) or None]
+                verdict = Verdict(row["verdict"])
+                paired = "target" in row or "relation" in row or verdict == Verdict.ACCEPT
+                said = verdict, row["reviewer"], row["time"], Via(row["via"])
+                ends = str(row["source"]), str(row["target"]) if paired else None
+                cells = [*ends, *map(str, said), str(row.get("of", "")) or None]
                 rows.append([*cells, Kind.named(str(row["relation"])).value if "relation" in row else None])
         except (ValueError, LookupError, TypeError) as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)

@@ -71,16 +71,23 @@ class Run:
             # The query of a service's address may hold a key.
             "settings": self.settings.model_dump(mode="json")
             | {"lookup": self.settings.lookup and self.settings.lookup.partition("?")[0]},
-            "cardinality": self.linkset.cardinality,
+            **fit_of(self.linkset),
             "cardinality_inferred": self.linkset.cardinality_inferred,
             "llm_hosts": self.linkset.llm_hosts,
             "voters": [asdict(voter) for voter in self.linkset.voters],
-            "aligned": [fields._asdict() for fields in self.linkset.aligned],
-            "aligned_edges": [edges._asdict() for edges in self.linkset.aligned_edges],
             "notes": self.linkset.notes,
             "seconds": dict(self.seconds),
             "verdicts_sha256": self.verdicts_sha256,
         }
+
+
+def fit_of(linkset: Linkset) -> dict[str, Any]:
+    """The part of `run.json` that a refit changes."""
+    return {
+        "cardinality": linkset.cardinality,
+        "aligned": [fields._asdict() for fields in linkset.aligned],
+        "aligned_edges": [edges._asdict() for edges in linkset.aligned_edges],
+    }
 
 
 def results_of(linkset: Linkset) -> dict[str, Any]:

@@ -9,8 +9,9 @@ import polars as pl
 from linkavenger.ensemble.reliability import Reliability
 from linkavenger.errors import RunFolderError
 from linkavenger.profiles.profile import Records, declared_apart
-from linkavenger.resolution.decisions import COPIES, Rules
+from linkavenger.resolution.fit import fit_as_stored
 from linkavenger.resolution.linkset import AlignedFields, Linkset
+from linkavenger.resolution.pairs import COPIES, Rules
 from linkavenger.resolution.relations import Proposals
 from linkavenger.resolution.verdicts import SIDES
 from linkavenger.runs.folder import RunFolder
@@ -38,11 +39,24 @@ class StoredRun:
                 tables = {n: pl.read_parquet(folder / "state" / f"{n}.parquet", glob=False) for n in wanted}
             except pl.exceptions.PolarsError as error:
                 raise RunFolderError(f"The state of {folder} is damaged. Run the linking again.") from error
+        return cls.of(record, tables)
+
+    @classmethod
+    def of(cls, record: dict[str, Any], tables: dict[str, pl.DataFrame]) -> StoredRun:
         return cls(record, _linkset(record, tables), tables)
+
+    @property
+    def fit(self) -> str:
+        return fit_id(self.record)
 
     def records(self, side: str) -> Records:
         """One side's descriptions, if they were loaded."""
         return Records(*(self.tables[f"{side}-{part}"] for part in PARTS))
+
+
+def fit_id(record: dict[str, Any]) -> str:
+    """Tells a run's present model from the one before any rerun or refit."""
+    return " ".join([record["id"], *(refit["time"] for refit in record.get("refits", ()))])
 
 
 def _linkset(record: dict[str, Any], tables: dict[str, pl.DataFrame]) -> Linkset:
@@ -56,12 +70,13 @@ def _linkset(record: dict[str, Any], tables: dict[str, pl.DataFrame]) -> Linkset
             pairs.with_columns(**dict(zip(COPIES, shares, strict=True))),
         )
     apart = declared_apart(tables["identities"], *entities)
+    rules = Rules(shape, cardinality, settings["precision"], settings["min_probability"], alone, apart)
     return Linkset(
-        pairs,
+        pairs if "fitted_link" in pairs else fit_as_stored(pairs, tables["verdicts"], rules),
         entities,
         tables["votes"],
         tables["verdicts"],
-        Rules(shape, cardinality, settings["precision"], settings["min_probability"], alone, apart),
+        rules,
         record["cardinality_inferred"],
         tuple(AlignedFields(**fields) for fields in record["aligned"]),
         tuple(Reliability(**voter) for voter in record["voters"]),

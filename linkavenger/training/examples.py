@@ -15,7 +15,7 @@ from linkavenger.ensemble.prompts import Prompts, position, room_for
 from linkavenger.errors import SourceError
 from linkavenger.evaluation.references import read_reference
 from linkavenger.progress import LOG
-from linkavenger.resolution.decisions import REVIEWER
+from linkavenger.resolution.pairs import REVIEWER
 from linkavenger.resolution.verdicts import SIDES
 from linkavenger.runs.stored import StoredRun
 from linkavenger.settings import Settings

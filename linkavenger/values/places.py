@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from linkavenger.arrays import Floats
 from linkavenger.values.predicates import phrase
 from linkavenger.values.table import CANONICAL, FIELD, TEXT, Table
 
@@ -25,6 +26,7 @@ LATITUDE_FIRST = (
 GEORSS_POINT = "http://www.georss.org/georss/point"
 LATITUDE = r"(?:decimal |geo )?(?:lat|latitude?|latitudine|breite|breitengrad|breedtegraad)"
 LONGITUDE = r"(?:decimal |geo )?(?:lng|lon|long|long\w*itude?|longitudine|lange|langengrad|lengtegraad)"
+KM = 111.2  # in a degree of latitude
 SAME_PLACE, SAME_SPOT = 0.2, 0.003  # degrees within which a namesake, or any point, is the same place
 PLAINLY = 5  # how many times more points must meet once they are turned
 
@@ -57,6 +59,13 @@ def join_coordinates(table: Table) -> Table:
     rows = table.rows(table.fields["path"].str.ends_with(GEORSS_POINT))
     turned = TEXT.str.replace(rf"^({DEGREES}) ({DEGREES})$", "POINT($2 $1)")
     return table.updated(rows.with_columns(canonical=turned), "canonical")
+
+
+def km_between(one: tuple[Floats, Floats], other: tuple[Floats, Floats]) -> Floats:
+    """The distance along the ground, from latitudes and longitudes."""
+    north, south, across = np.radians([one[0], other[0], one[1] - other[1]])
+    haversine = np.sin((north - south) / 2) ** 2 + np.cos(north) * np.cos(south) * np.sin(across / 2) ** 2
+    return np.asarray(2 * KM * np.degrees(np.arcsin(np.sqrt(np.clip(haversine, 0, 1)))))
 
 
 def read_points(text: pl.Expr) -> list[pl.Expr]:

@@ -14,6 +14,7 @@ from linkavenger.publishing.report_advice import next_steps
 from linkavenger.publishing.report_figures import FloorTrade, field_worth
 from linkavenger.publishing.results import current
 from linkavenger.resolution.audit import Sample
+from linkavenger.resolution.fit import fit
 from tests.support import CONCERTS, LIBRARY, PREFIXES, people, records, words
 
 WIDE, NARROW, PAPER = (1280, 720), (400, 800), (688, 1000)  # the last is A4 within the margins
@@ -103,9 +104,9 @@ def test_the_commands_lead_from_review_through_an_audit_to_publishing(show, comm
     assert linkset.doubtful
     assert suggested(show(folder)) == "linkavenger review 'my run' --audit"
 
-    sample = Sample.of(linkset.to_polars())
-    say(folder, sample.links[:7].rows(), "accept", "audit", sample.fingerprint)
-    audit = say(folder, sample.links[7:8].rows(), "reject", "audit", sample.fingerprint).audit
+    sample = Sample.of(linkset.named(linkset.table.filter(outcome="linked")))
+    say(folder, sample.links[:7, :2].rows(), "accept", "audit", sample.fingerprint)
+    audit = say(folder, sample.links[7:8, :2].rows(), "reject", "audit", sample.fingerprint).audit
     page = show(folder)
     assert "7 of 8 checked links were right" in page.inner_text("#trust")
     assert f"between {audit.low:.1%} and {audit.high:.1%}" in page.inner_text("#trust")
@@ -182,6 +183,10 @@ def test_a_conflict_is_drawn_at_the_weight_that_the_model_gives_it(show, samples
     assert widths[0] > widths[-1] > 0
 
 
+def fitted(linkset, table, rules):
+    return replace(linkset, table=fit(table, linkset.verdicts, rules), rules=rules).under(linkset.verdicts)
+
+
 def test_the_links_at_another_floor_are_those_of_a_run_with_it(samples):
     linkset = samples[1]
     odds = pl.int_range(pl.len()) % 47 / 100 + 0.525  # the samples leave too little in doubt
@@ -189,7 +194,7 @@ def test_the_links_at_another_floor_are_those_of_a_run_with_it(samples):
 
     def at(floor):
         rules = replace(linkset.rules, min_probability=floor, precision=0.8)
-        return replace(linkset, table=table, rules=rules).under(linkset.verdicts)
+        return fitted(linkset, table, rules)
 
     levels = FloorTrade.of(at(0.85)).listed
     assert len({level.links for level in levels}) == len(levels)
@@ -230,9 +235,8 @@ def test_duplicates_that_were_never_compared_have_their_groups_probability(show,
     assert "2 groups of duplicates" in show(tmp_path).inner_text("#linked")
 
     lost = linkset.table.filter(outcome="linked").head(1).select("source_id", "target_id")
-    thinned = replace(linkset, table=linkset.table.join(lost, on=lost.columns, how="anti"))
     rules = replace(linkset.rules, min_probability=0.6, precision=0.5)
-    thinned = replace(thinned, rules=rules).under(linkset.verdicts)
+    thinned = fitted(linkset, linkset.table.join(lost, on=lost.columns, how="anti"), rules)
     write_report(tmp_path / "report.html", current(tmp_path).record, thinned, None)
     row = show(tmp_path).locator("tr", has_text="not compared").first
     assert float(row.locator(".number").inner_text()) >= 0.6

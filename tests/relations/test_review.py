@@ -4,10 +4,9 @@ import pytest
 
 from linkavenger import PublishError, Settings, SourceError, import_verdicts, link, publish
 from linkavenger.publishing.results import current
-from linkavenger.review.desk import Desk
-from linkavenger.review.server import application
 from tests.relations.conftest import HOSTILE, OURS, THEIRS
 from tests.relations.support import BROAD, NARROW, iri, relate, stated, thesaurus, typed
+from tests.review.conftest import client_of
 
 SUNGRAZERS = "Sungrazers", BROAD, "Comets"
 
@@ -49,7 +48,7 @@ def test_an_edited_worksheet_is_kept_and_must_be_imported_before_publishing(run,
         True,
         True,
     )
-    with pytest.raises(PublishError, match=r"relations\.csv has verdicts"):
+    with pytest.raises(PublishError, match=r"relations\.csv has changes"):
         publish(run, tmp_path / "site", license="https://licence.example/")
 
 
@@ -103,17 +102,23 @@ def test_linking_again_without_relations_leaves_none_behind(run, tmp_path):
 
 
 def test_the_page_saves_and_undoes_a_verdict(run):
-    client = application(Desk(run, "first")).test_client()
-    assert 'href="/relations"' in client.get("/").text
-    page = client.get("/relations").text
-    assert ("4 relations wait" in page, "<img" in page) == (True, False)
-    form = {"source": iri("a", "Sungrazers"), "relation": BROAD, "target": iri("b", "Comets")}
-    assert client.post("/relations", data=form | {"verdict": "undo"}).status_code == 400
-    assert client.post("/relations", data=form | {"verdict": "reject", "target": "x"}).status_code == 400
-    page = client.post("/relations", data=form | {"verdict": "reject"}, follow_redirects=True).text
-    assert ("3 relations wait" in page, SUNGRAZERS in now_stated(run)) == (True, False)
-    time = json.loads((run / "verdicts.jsonl").read_text())["time"]
-    assert (
-        "4 relations wait" in client.post("/relations/undo", data={"time": time}, follow_redirects=True).text
-    )
-    assert SUNGRAZERS in now_stated(run)
+    client = client_of(run)
+
+    def waiting():
+        return [
+            screen["html"] for screen in client.post("/cases", json={"show": "relations"}).json["screens"]
+        ]
+
+    comets = iri("b", "Comets")
+
+    def say(verdict, target=comets):
+        return client.post("/verdict", json={"said": [[iri("a", "Sungrazers"), target, verdict, BROAD]]})
+
+    assert (len(waiting()), "<img" in "".join(waiting())) == (4, False)
+    assert [say("undo").status_code, say("reject", "x").status_code, say("reject", None).status_code] == [
+        400
+    ] * 3
+    time = say("reject").json["time"]
+    assert (len(waiting()), SUNGRAZERS in now_stated(run), say("accept").status_code) == (3, False, 409)
+    client.post(f"/undo/{time}")
+    assert (len(waiting()), SUNGRAZERS in now_stated(run)) == (4, True)

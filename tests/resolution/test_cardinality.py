@@ -67,9 +67,7 @@ def test_dedupe_of_a_few(names, expected):
 def test_one_link_cannot_chain_two_clusters():
     i, j = np.array([(0, 1), (0, 2), (1, 2), (3, 4), (2, 3)]).T
     probability, apart = np.array([0.99, 0.99, 0.99, 0.99, 0.9]), pl.DataFrame(schema=["source", "target"])
-    found, _ = cluster(
-        Pairs(i, j, (5, 5)), probability, np.zeros(5, bool), np.zeros(5, int), apart, (0.5, 0.5)
-    )
+    found, _ = cluster(Pairs(i, j, (5, 5)), probability, np.zeros(5, bool), apart, (0.5, 0.5))
     assert set(zip(found.source, found.target, strict=True)) == {(0, 1), (0, 2), (1, 2), (3, 4)}
 
 

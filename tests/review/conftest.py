@@ -1,6 +1,11 @@
 import pytest
 
 from linkavenger import Settings, link
+from linkavenger.resolution.verdicts import Verdict
+from linkavenger.review.conflicts import Answer
+from linkavenger.review.page import Page
+from linkavenger.review.server import application
+from linkavenger.review.session import Review, Said
 from tests.support import people, records
 
 COMMON = people(60, 1)
@@ -32,6 +37,15 @@ def run(relink, tmp_path):
 def linked(run):
     lines = (run / "links.nt").read_text().splitlines()
     return {tuple(int(end.strip(">").rsplit("/", 1)[1]) for end in line.split()[0:3:2]) for line in lines}
+
+
+def say(run, source, target, verdict, reviewer="first"):
+    """Give one verdict as the page does, whatever stands. Gives its time."""
+    return Review(run, reviewer).decide([Said(source, target, Verdict(verdict))], answer=Answer.OVERRULE)
+
+
+def client_of(run):
+    return application(Page(Review(run, "first"))).test_client()
 
 
 def a(number):

@@ -26,7 +26,7 @@ def run(tmp_path_factory):
         ("a.example/0", ["doubtful", "tied with a rival", "b.example/0", "b.example/1"]),
         ("a.example/1", ["no match", "Lost in blocking"]),
         ("a.example/2", ["in conflict", "0% a:born ~ born: 1804-03-14 | 1825-10-25", "100% a:name ~ name"]),
-        ("a.example/3", ["Lost to a rival: http://a.example/4 is linked to http://b.example/3"]),
+        ("a.example/3", ["Lost to a rival: it is linked to", "(http://a.example/4)"]),
         ("b.example/3", ["A target entity: linked. Linked by the local model.", "100% a:town ~ town"]),
         ("a.example/name", ["left out", "a class, property"]),
     ],

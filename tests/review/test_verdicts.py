@@ -9,6 +9,7 @@ import rdflib
 from linkavenger import (
     PublishError,
     Settings,
+    SettingsError,
     SourceError,
     ViolationError,
     dedupe,
@@ -19,8 +20,8 @@ from linkavenger import (
 from linkavenger.publishing.results import current
 from linkavenger.publishing.terms import VOCABULARY
 from linkavenger.resolution.verdicts import Verdict
-from linkavenger.review.desk import Desk
-from tests.review.conftest import a, b, linked
+from linkavenger.review.session import Review, Said
+from tests.review.conftest import COMMON, a, b, linked, say
 from tests.support import diagonal, ends, people, records, turtle, words
 
 LAV, LICENCE = rdflib.Namespace(VOCABULARY), "https://licence.example/"
@@ -54,7 +55,7 @@ def test_a_table_as_spreadsheets_save_it(command, run, encoding, separator, abov
     (run / "review.csv").write_bytes((above + filled(run, separator) + separator * 6).encode(encoding))
     result = command("review", run, "--import", run / "review.csv")
     assert "New verdicts: 3" in result.stdout
-    assert {pair for pair in linked(run) if pair[0] < 3} == {(0, 1), (1, 3), (2, 4)}
+    assert {pair for pair in linked(run) if pair[0] < 3} == {(0, 1), (2, 4)}
     assert [file.name for file in run.glob("*.csv")] == ["review.csv"]
 
 
@@ -92,7 +93,7 @@ def test_typed_verdicts_outlast_a_rerun_and_can_then_be_imported(command, run, r
 
 @pytest.mark.parametrize("way", ["import", "copy", "known"])
 def test_verdicts_are_carried_to_another_run(run, relink, tmp_path, way):
-    Desk(run, "first").decide(a(10), {b(13): Verdict.REJECT})
+    say(run, a(10), b(13), "reject")
     other, log = tmp_path / "other", run / "verdicts.jsonl"
     if way == "copy":
         other.mkdir()
@@ -104,16 +105,15 @@ def test_verdicts_are_carried_to_another_run(run, relink, tmp_path, way):
 
 
 def test_a_line_cut_by_a_kill_costs_no_other(run):
-    desk = Desk(run, "first")
-    desk.decide(a(0), {b(0): Verdict.ACCEPT})
+    say(run, a(0), b(0), "accept")
     with (run / "verdicts.jsonl").open("a") as log:
         log.write('{"source": "http://a.exa')
-    Desk(run, "first").decide(a(1), {b(2): Verdict.ACCEPT})
+    say(run, a(1), b(2), "accept")
     assert {(0, 0), (1, 2)} <= ends(current(run).linkset.links)
 
 
 def test_publish_applies_waiting_verdicts_and_names_reviewers_only_if_asked(run, tmp_path):
-    Desk(run, "Head of cataloguing").decide(a(0), {b(1): Verdict.ACCEPT})
+    say(run, a(0), b(1), "accept", "Head of cataloguing")
     for named in (False, True):
         publish(run, tmp_path / "site", license=LICENCE, name_reviewers=named)
         assert named == any(b"Head of" in file.read_bytes() for file in (tmp_path / "site").iterdir())
@@ -129,7 +129,8 @@ def test_publish_applies_waiting_verdicts_and_names_reviewers_only_if_asked(run,
 def test_a_rejected_pair_may_not_return_through_the_closure(tmp_path):
     common, run = people(60, 1), tmp_path / "run"
     link(records("a", common), records("b", common) + turtle("b:1 owl:sameAs b:2 ."), output=run)
-    Desk(run, "first").decide(a(1), {b(1): Verdict.ACCEPT, b(2): Verdict.REJECT})
+    say(run, a(1), b(1), "accept")
+    say(run, a(1), b(2), "reject")
     with pytest.raises(ViolationError) as error:
         publish(run, tmp_path / "site", license=LICENCE, cardinality="n:m")
     assert "a reviewer has rejected" in error.value.summary
@@ -140,25 +141,9 @@ def test_verdicts_split_and_join_clusters(tmp_path):
     graph, run = records("a", [common[0], common[0], *common, *common[5:]]), tmp_path / "run"
     assert {(0, 1), (0, 2), (1, 2)} <= ends(dedupe(graph, output=run).links)
     import_verdicts(run, table(tmp_path / "t.csv", (a(1), a(0), "no"), (a(4), a(3), "yes")))
+    assert len(linked(run) & {(0, 2), (1, 2)}) == 1
     for links in (linked(run), ends(dedupe(graph, output=run).links)):
-        assert (3, 4) in links
-        assert len(links & {(0, 1), (0, 2), (1, 2)} - {(0, 1)}) == len(links & {(0, 1), (0, 2), (1, 2)}) == 1
-
-
-def test_verdicts_teach_the_model_about_other_pairs(tmp_path):
-    common, run = people(300, 1), tmp_path / "run"
-    moved = [person | {"town": "Elsewhere"} for person in common[:60]]
-    link(records("a", common), records("b", moved + common[60:]), output=run)
-    before = {x.source: x.probability for x in current(run).linkset.links}
-    desk = Desk(run, "first")
-    for k in range(20):
-        desk.decide(a(k), {b(k): Verdict.REJECT})
-        desk.decide(a(100 + k), {b(100 + k): Verdict.ACCEPT})
-    desk.refit()
-    after = desk.snapshot.run.linkset.to_polars(None).filter(source=a(30), target=b(30))["probability"].item()
-    assert after < 0.6 < 0.99 < before[a(30)]
-    assert linked(run) >= diagonal(300) - diagonal(60)
-    assert desk.listed()[0] in map(a, range(20, 60))
+        assert links & {(0, 1), (3, 4)} == {(3, 4)}
 
 
 def test_known_links_spread_through_a_graph_with_no_common_text(tmp_path):
@@ -183,29 +168,64 @@ def test_known_links_of_other_sources_are_a_slip(tmp_path):
         link(records("a", ["Congo"]), records("b", ["Congo"]), Settings(known=tmp_path / "known.csv"))
 
 
-def test_an_audit_is_published_for_as_long_as_it_describes_the_links(run, tmp_path):
-    desk = Desk(run, "first")
-    sample = desk.snapshot.sample
-    for k, (source, target) in enumerate(sample.links.head(20).rows()):
-        desk.decide(source, {target: Verdict.REJECT if k == 5 else Verdict.ACCEPT}, sample.fingerprint)
-        desk.refit()
-    assert desk.snapshot.sample.fingerprint == sample.fingerprint
+def audit(run, answers):
+    review = Review(run, "first")
+    sample = review.snapshot().sample
+    for (source, target, *_), verdict in zip(sample.links.rows(), answers, strict=False):
+        review.decide([Said(source, target, Verdict(verdict))], audit=sample.fingerprint)
+    return sample
+
+
+def test_an_audit_outlasts_later_verdicts_and_undos(run, tmp_path):
+    earlier = say(run, a(1), b(2), "accept")
+    audit(run, ["reject" if k == 5 else "accept" for k in range(20)])
+    say(run, a(0), b(0), "accept")
+    Review(run, "first").undo(earlier)
     done = publish(run, tmp_path / "site", license=LICENCE)
-    assert (done.links, done.audit.precision, done.audit.low, done.audit.high) == (59, 0.95, 0.7513, 0.9987)
+    assert (done.audit.precision, done.audit.low, done.audit.high) == (0.95, 0.7513, 0.9987)
     graph = rdflib.Graph().parse(tmp_path / "site/provenance.ttl")
     assert float(next(graph.objects(None, LAV.audit / LAV.lowerBound))) == 0.7513
-    desk.decide(a(0), {b(0): Verdict.ACCEPT})
-    assert publish(run, tmp_path / "site", license=LICENCE).audit is None
-    assert json.loads((run / "run.json").read_text())["audit"] is None
+
+
+def test_an_audit_is_not_lost_unannounced(command, run, relink):
+    say(run, a(1), b(2), "reject")
+    sample = audit(run, ["accept"] * 5)
+    assert "its precision would no longer be given" in command("review", run, "--refit").stdout
+    assert current(run).linkset.audit.right == 5
+    again = relink()
+    assert (again.audit, "The audit was of other links" in "".join(again.notes)) == (None, True)
+    with pytest.raises(SettingsError, match="since this sample was drawn"):
+        Review(run, "first").decide([Said(a(9), b(12), Verdict.ACCEPT)], audit=sample.fingerprint)
+
+
+def test_a_rejection_in_an_audit_of_duplicates_can_be_published(tmp_path):
+    common, run = people(60, 1), tmp_path / "run"
+    assert len(dedupe(records("a", [*common, *common[:20] * 3]), output=run).links) == 120
+    audit(run, ["reject", "accept"])
+    done = publish(run, tmp_path / "site", license=LICENCE)
+    assert (116 <= done.links <= 117, done.audit.wrong) == (True, 1)
+
+
+def test_no_match_rejects_the_entity_and_not_only_its_candidates(run, relink, tmp_path):
+    say(run, a(10), None, "reject")
+    assert 10 not in dict(ends(current(run).linkset.links))
+    verdict = rdflib.Graph().parse(run / "provenance.ttl")
+    assert list(verdict.objects(None, LAV.about)) == [rdflib.URIRef(a(10))]
+    records("b", [*COMMON[7:8], *COMMON[8:]]).serialize(tmp_path / "b.nt", "nt", encoding="utf-8")
+    again = link(tmp_path / "a.nt", tmp_path / "b.nt", output=run)
+    assert ends(again.links) & {(10, 0), (11, 1)} == {(11, 1)}
+    swapped = link(tmp_path / "b.nt", tmp_path / "a.nt", Settings(known=run / "verdicts.jsonl"))
+    assert ends(swapped.links) & {(0, 10), (1, 11)} == {(1, 11)}
+    say(run, a(10), b(0), "accept")
+    assert (10, 0) in ends(current(run).linkset.links)
 
 
 def test_unsure_takes_back_nothing_and_a_choice_replaces_a_known_link(run, tmp_path):
     (tmp_path / "known.csv").write_text(f"{a(0)},{b(0)}")
     link(tmp_path / "a.nt", tmp_path / "b.nt", Settings(known=tmp_path / "known.csv"), output=run)
-    desk = Desk(run, "first")
-    desk.decide(a(0), {b(0): Verdict.UNSURE})
+    say(run, a(0), b(0), "unsure")
     assert (0, 0) in ends(current(run).linkset.links)
-    desk.decide(a(0), {b(1): Verdict.ACCEPT})
+    say(run, a(0), b(1), "accept")
     assert ends(current(run).linkset.links) & {(0, 0), (0, 1)} == {(0, 1)}
 
 
@@ -224,7 +244,7 @@ def test_a_verdict_on_a_lost_entity_hides_no_case(run):
         "via": "page",
     }
     (run / "verdicts.jsonl").write_text(json.dumps(row))
-    assert a(0) in Desk(run, "first").listed()
+    assert a(0) in Review(run, "first").snapshot().cases.filter("open")["key"]
 
 
 def test_a_filled_in_table_is_obeyed_as_known_links(tmp_path, run):
@@ -239,8 +259,18 @@ def test_publish_asks_for_typed_verdicts_to_be_imported(run, tmp_path):
         publish(run, tmp_path / "site", license=LICENCE)
     (tmp_path / "copy.csv").write_text((run / "review.csv").read_text().replace(",", ";"))
     import_verdicts(run, tmp_path / "copy.csv")
-    assert publish(run, tmp_path / "site", license=LICENCE).links == 63
+    assert publish(run, tmp_path / "site", license=LICENCE).links == 62
 
 
-def test_search_forgives_accents_and_word_order(run):
-    assert Desk(run, "first").listed(search="congo, IMG").to_list() == [a(2)]
+@pytest.mark.parametrize("corrected", ["reject", "unsure"])
+def test_a_corrected_table_stops_publish_until_it_is_imported(command, run, tmp_path, corrected):
+    first = filled(run)
+    for text in first, first.replace(" Accept", corrected), first:  # the spreadsheet stayed open
+        (run / "review.csv").write_text(text)
+        with pytest.raises(PublishError, match="not imported"):
+            publish(run, tmp_path / "site", license=LICENCE)
+        said = command("review", run, "--import", run / "review.csv", "--reviewer", "first").stdout
+        pair = f"Georgia <{a(0)}> and Georgia <{b(1)}>"
+        assert (f"{pair}: accept by first, now {corrected}" in said) == (text != first)
+        assert (f"Links lost: 1.\n  {pair}" in said) == (text != first)
+        assert publish(run, tmp_path / "site", license=LICENCE).links == 61 + (text == first)

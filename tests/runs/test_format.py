@@ -7,9 +7,8 @@ import pytest
 
 from linkavenger import Settings, link, publish, select_examples
 from linkavenger.publishing.results import current
-from linkavenger.resolution.verdicts import Verdict
-from linkavenger.review.desk import Desk
-from linkavenger.review.server import application
+from linkavenger.review.session import Review
+from tests.review.conftest import client_of, say
 from tests.support import CONCERTS, LIBRARY, REFERENCE, ROOT
 
 REJECTED = "https://concerts.example/composer/c8062", "https://library.example/authority/n4534"
@@ -30,7 +29,7 @@ def test_it_opens_whole(run, command):
     )
     assert publish(run, run.parent / "site", license="https://licence.example/").audit == linkset.audit
     assert "Rejected by the reviewer" in command("explain", run, REJECTED[0]).stdout
-    assert "Boulanger" in application(Desk(run, "third")).test_client().get("/?show=decided&search=lili").text
+    assert "Boulanger" in client_of(run).post("/cases", json={"show": "decided"}).text
 
 
 def test_every_command_opens_it(run, command):
@@ -48,9 +47,16 @@ def test_every_command_opens_it(run, command):
     assert len(select_examples(runs=[run]).training) > 30
 
 
+def test_a_verdict_and_its_undoing_leave_its_links_as_they_were(run, command):
+    before = current(run).linkset.links
+    Review(run, "first").undo(say(run, *before[0][:2], "reject"))
+    assert current(run).linkset.links == before
+    assert "Link again" in command("review", run, "--refit").stderr
+
+
 def test_it_takes_more_verdicts_and_a_rerun(run):
     first = current(run).linkset.links[0]
-    Desk(run, "third").decide(first.source, {first.target: Verdict.REJECT})
-    assert len(current(run).linkset.links) == 65
+    say(run, first.source, first.target, "reject")
+    assert (len(current(run).linkset.links), current(run).linkset.audit is None) == (65, False)
     again = link(CONCERTS, LIBRARY, Settings(source_class="schema:Person"), output=run)
     assert (len(again.verdicts), first[:2] in [found[:2] for found in again.links]) == (10, False)

@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 
 from linkavenger.arrays import Ints, distinct, matrix
 from linkavenger.namespaces import OWL, SAME_AS
-from linkavenger.resolution.verdicts import Verdict, latest
+from linkavenger.resolution.verdicts import Verdict, in_force, latest
 
 
 class Closure:
@@ -29,7 +29,7 @@ class Closure:
         )
         self.of_links = self.nodes["cluster"].gather(starts[: len(links)])
         stated = identities.filter(predicate=OWL + "differentFrom")
-        rejected = latest(verdicts).filter(verdict=Verdict.REJECT.value)
+        rejected = latest(in_force(verdicts)).filter(verdict=Verdict.REJECT.value)
         self.different = pl.concat(
             [
                 stated.select("subject", "object", why=pl.lit("are owl:differentFrom")),

@@ -1,0 +1,98 @@
+// The case on the screen, those ahead of it and those behind. Only the reviewer ever moves from one to another.
+import { ask, problem, waiting } from "./outbox.js";
+
+const POLL = 1000; // milliseconds between looks for other reviewers' verdicts
+const place = document.querySelector("#case");
+
+export let current = null;
+let show, visited, fetched, returned, behind, ended, version;
+let loading = false, outdated = false;
+
+export function start(filter = show) {
+  [show, visited, fetched, returned, behind, ended] = [filter, new Set(), [], [], [], false];
+  history.replaceState(null, "", `?show=${show}`);
+  for (const button of document.querySelectorAll("nav button")) button.ariaPressed = button.dataset.show === show;
+  document.querySelector("#skip").disabled = show === "audit"; // to skip hard links would flatter the audit
+  display(null);
+  refresh();
+}
+
+export function next() {
+  if (current) behind.push(current);
+  const screen = returned.pop() ?? fetched.shift() ?? null;
+  display(screen);
+  refresh();
+}
+
+export function previous() {
+  if (behind.length) open(behind.pop());
+}
+
+// Show a screen now. The one that it covers comes next, unless it is of the same case.
+export function open(screen) {
+  [returned, behind] = [returned, behind].map((list) => list.filter((other) => other.key !== screen.key));
+  if (current && current.key !== screen.key) returned.push(current);
+  display(screen);
+  refresh();
+}
+
+export function mark(column) {
+  if (!place.querySelector(`th[data-column="${column}"]`)) return;
+  for (const part of place.querySelectorAll("[data-column]")) part.classList.toggle("marked", part.dataset.column === String(column));
+}
+
+export const marked = () => place.querySelector("th.marked");
+
+export function focus() {
+  place.querySelector("h2").focus({ preventScroll: true });
+}
+
+function display(screen, column) {
+  const focused = !document.activeElement.closest("search, #results, dialog, #problems");
+  current = screen;
+  place.innerHTML = screen?.html ?? document.querySelector(ended ? "#done" : "#waiting").innerHTML;
+  screen?.covers.forEach((key) => visited.add(key));
+  fetched = fetched.filter(isNew);
+  mark(column ?? place.querySelector("[data-waits]")?.dataset.column ?? 0);
+  if (column === undefined && place.getBoundingClientRect().top < 0) scrollTo(0, 0);
+  if (focused) focus();
+}
+
+const isNew = (screen) => !screen.covers.some((key) => visited.has(key));
+
+// Fetch the counts and the next cases. Calls that come meanwhile are answered by one more.
+export async function refresh() {
+  outdated = true;
+  if (loading) return;
+  for (loading = true; outdated; ) {
+    outdated = false;
+    const [list, asked, settled] = [visited, current, !waiting.length];
+    try {
+      const reply = await ask("/cases", { show, visited: [...visited], current: asked?.shown.length ? { key: asked.key, shown: asked.shown } : null });
+      problem("", {}, "loading");
+      if (list === visited) take(reply, settled && !outdated && !waiting.length && asked === current);
+    } catch (error) {
+      version = null;
+      problem(error.message, {}, "loading");
+    }
+  }
+  loading = false;
+}
+
+function take(reply, undisturbed) {
+  const status = document.querySelector("#status");
+  if (status.html !== reply.status) status.innerHTML = status.html = reply.status;
+  [version, fetched, ended] = [reply.version, reply.screens.filter(isNew), !reply.screens.length];
+  if (!current) {
+    if (fetched.length || !place.querySelector("button")) display(fetched.shift() ?? null);
+  } else if (undisturbed && reply.current && reply.current.html !== current.html) {
+    // The candidates keep their places. `seen` stays too, so a verdict that shows only now is still asked about.
+    display(Object.assign(current, { html: reply.current.html }), marked()?.dataset.column);
+  }
+}
+
+addEventListener("sent", refresh);
+setInterval(async () => {
+  const reply = await ask("/version").catch(() => ({}));
+  if (reply.version !== version) refresh();
+}, POLL);

@@ -1,0 +1,66 @@
+import pytest
+
+from linkavenger import RunFolderError, Settings, SettingsError, dedupe, link, refit
+from linkavenger.publishing.results import current
+from linkavenger.resolution.verdicts import Verdict
+from linkavenger.review.session import Review, Said
+from tests.review.conftest import a, b, linked, say
+from tests.support import diagonal, ends, people, records
+
+
+def test_verdicts_teach_the_model_only_when_asked(tmp_path):
+    common = people(300, 1)
+    moved = [person | {"town": "Elsewhere"} for person in common[:60]]
+    link(records("a", common), records("b", moved + common[60:]), output=tmp_path)
+    review = Review(tmp_path, "first")
+    for k in range(20):
+        review.decide([Said(a(k), b(k), Verdict.REJECT)])
+        review.decide([Said(a(100 + k), b(100 + k), Verdict.ACCEPT)])
+    found = refit(tmp_path)
+    assert linked(tmp_path) == diagonal(300) - diagonal(20)
+    assert (ends(found.lost), found.gained) == (diagonal(60) - diagonal(20), ())
+    found.apply()
+    assert linked(tmp_path) == diagonal(300) - diagonal(60)
+
+
+def test_a_refit_gives_what_linking_again_gives(run, relink):
+    say(run, a(0), b(0), "reject")
+    say(run, a(1), b(2), "accept")
+    refitted, model = refit(run).apply(), (run / "model.json").read_text()
+    assert (0, 1) in ends(refitted.links)
+    assert (relink().links, (run / "model.json").read_text()) == (refitted.links, model)
+    assert not list(run.glob("state/before-refit*"))
+
+
+def test_refits_are_undone_in_turn_and_keep_every_verdict(command, run):
+    model = (run / "model.json").read_text()
+    for k in 0, 1:
+        say(run, a(k), b(2 * k), "reject")
+        said = command("review", run, "--refit").stdout
+        assert "Links that would be gained: 1.\n  G" in said
+        assert ("Nothing was changed" in said, (k, 2 * k + 1) in linked(run)) == (True, False)
+        command("review", run, "--refit", "--yes")
+    say(run, a(2), b(4), "accept")
+    for left in {(0, 1), (2, 4)}, {(2, 4)}:
+        assert "Links that would be lost: 1." in command("review", run, "--undo-refit", "--yes").stdout
+        assert {pair for pair in linked(run) if pair[0] < 3} == left
+    assert (run / "model.json").read_text() == model
+    assert "none to undo" in command("review", run, "--undo-refit").stderr
+
+
+def test_a_preview_of_an_older_model_is_not_applied(run, relink):
+    with pytest.raises(SettingsError, match="no verdicts to learn from"):
+        refit(run)
+    say(run, a(0), b(0), "reject")
+    found = refit(run)
+    relink(*people(3, 2))
+    with pytest.raises(RunFolderError, match="another model"):
+        found.apply()
+
+
+def test_a_refit_of_duplicates_obeys_the_verdicts(tmp_path):
+    common = people(60, 1)
+    before = ends(dedupe(records("a", [*common, *common[:20]]), Settings(), output=tmp_path).links)
+    say(tmp_path, a(0), a(60), "reject")
+    refit(tmp_path).apply()
+    assert ends(current(tmp_path).linkset.links) == before - {(0, 60)} != before
