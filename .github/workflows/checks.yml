@@ -16,6 +16,6 @@ jobs:
         with:
           init-shell: none
       - run: |
-          micromamba create --quiet --yes --prefix /opt/newest --channel conda-forge python=3.15
-          ln -s /opt/newest/bin/python3.15 /usr/local/bin/
+          micromamba create --quiet --yes --prefix /opt/newest --channel conda-forge python=3.15 nodejs=26
+          ln -s /opt/newest/bin/python3.15 /opt/newest/bin/node /opt/newest/bin/npm /usr/local/bin/
       - run: .ci/run

@@ -5,6 +5,7 @@ from linkavenger.publishing.results import current
 from linkavenger.resolution.verdicts import Verdict
 from linkavenger.review.session import Review, Said
 from tests.review.conftest import a, b, linked, say
+from tests.servers import MODELS
 from tests.support import diagonal, ends, people, records
 
 
@@ -46,6 +47,19 @@ def test_refits_are_undone_in_turn_and_keep_every_verdict(command, run):
         assert {pair for pair in linked(run) if pair[0] < 3} == left
     assert (run / "model.json").read_text() == model
     assert "none to undo" in command("review", run, "--undo-refit").stderr
+
+
+@pytest.mark.parametrize("voting", ["evidence", "majority"])
+def test_a_refit_keeps_the_votes_and_asks_nobody_again(run, tmp_path, server, voting):
+    server.reply = lambda model, prompt, body: "[1]"
+    settings = Settings(llm=[MODELS[0]], llm_url=server.url, llm_budget=1, voting=voting, cardinality="1:1")
+    voted = link(tmp_path / "a.nt", tmp_path / "b.nt", settings, output=run)
+    say(run, a(10), b(13), "accept")
+    calls, refitted = len(server.calls), refit(run).apply()
+    before, after = (x.to_polars(None).filter(source=a(0)) for x in (voted, refitted))
+    assert (len(server.calls), after["decided_by"].to_list()) == (calls, before["decided_by"].to_list())
+    assert "local model" not in after["decided_by"]
+    assert after["probability"].to_list() == pytest.approx(before["probability"].to_list(), abs=0.01)
 
 
 def test_a_preview_of_an_older_model_is_not_applied(run, relink):
