@@ -11,6 +11,7 @@ from linkavenger.matching.runners_up import centred, floors, with_weights
 from linkavenger.matching.weights import Weights, prior_odds, shares_of, weight_vector
 
 SPREAD = 2.0  # how far verdicts are expected to move a weight: learning against noise
+IN_GROUPS = 0.25  # the share of that among duplicates, where a verdict is on a group and not on its pairs
 
 
 def taught(model: Model, weights: Weights, pairs: Pairs, known: Ints) -> Model:
@@ -30,5 +31,12 @@ def taught(model: Model, weights: Weights, pairs: Pairs, known: Ints) -> Model:
     x = np.vstack([change @ x, model.isolation + prior + rivals], dtype=np.float32)
     rival = together(weights.stranger + prior, weights.contradiction)[at] + rivals
     mean = np.r_[own, 1]  # the last row is an offset, so its weight is held where it is
-    beta = fit(x, rival, (same, 1 - same), mean, (mean, np.r_[spread**-2, 1e9]), np.r_[floors(model), 0])
+    beta = fit(
+        x,
+        rival,
+        (same, 1 - same),
+        mean,
+        (mean, np.r_[(spread * (IN_GROUPS if pairs.alone else 1)) ** -2, 1e9]),
+        np.r_[floors(model), 0],
+    )
     return with_weights(model, change.T @ beta[:-1])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from linkavenger.resolution.verdicts import ANSWERS, IDS, SIDES, TIME, VERDICT, VIA, Via, in_force, on_pairs
+from linkavenger.resolution.verdicts import ANSWERS, IDS, SIDES, VERDICT, VIA, Via, in_force, on_pairs
 
 CONFIDENCE = 0.95
 
@@ -24,11 +24,13 @@ class Audit:
     low: float
     high: float
     """The exact 95% interval. Unsure links count as wrong for `low`, and as right for `high`."""
+    population: int
+    """How many links there were to draw from."""
 
     def __str__(self) -> str:
         return (
             f"{self.precision:.3f} (95% interval {self.low:.3f} to {self.high:.3f}) "
-            f"on {self.right + self.wrong + self.unsure:,} random links"
+            f"on {self.right + self.wrong + self.unsure:,} random links of {self.population:,}"
         )
 
 
@@ -54,8 +56,8 @@ class Sample:
         fingerprint = in_force(log).filter(VIA == Via.AUDIT)["of"].last()
         if fingerprint is None:
             return None
-        began = log.filter(of=fingerprint)["time"].min()
-        sample = cls.of(links(in_force(log.filter(TIME.is_null() | TIME.lt(began)))))
+        # By the order of the lines, since an import may bring verdicts that are older than the audit.
+        sample = cls.of(links(in_force(log[: log["of"].index_of(str(fingerprint))])))
         return sample if sample.fingerprint == fingerprint else None
 
     def checked(self, verdicts: pl.DataFrame) -> pl.Series:
@@ -80,4 +82,5 @@ class Sample:
             return None
         low = betaincinv(right, wrong + unsure + 1, tail) if right else 0
         high = betaincinv(right + unsure + 1, wrong, 1 - tail) if wrong else 1
-        return Audit(right, wrong, unsure, *(round(float(x), 4) for x in (right / len(checked), low, high)))
+        shares = [round(float(x), 4) for x in (right / len(checked), low, high)]
+        return Audit(right, wrong, unsure, shares[0], shares[1], shares[2], len(self.links))

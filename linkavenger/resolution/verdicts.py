@@ -109,4 +109,8 @@ def known_pairs(verdicts: pl.DataFrame, alone: bool) -> pl.DataFrame:
     """
     taught = verdicts.filter(VIA != Via.AUDIT, DECIDED)
     rows = pl.concat([on_pairs(taught, taught.clear(), alone), taught.filter(ON_ENTITY).drop(SIDES)])
-    return rows.select(*IDS, same=VERDICT == Verdict.ACCEPT, asked=VIA.is_in([Via.PAGE, Via.TABLE]))
+    # One look at a group gives many verdicts that are all alike, so only one of each kind counts as asked.
+    repeated = ~pl.struct(TIME, VERDICT).is_first_distinct() & (VIA == Via.PAGE) & alone
+    return rows.select(
+        *IDS, same=VERDICT == Verdict.ACCEPT, asked=VIA.is_in([Via.PAGE, Via.TABLE]) & ~repeated
+    )

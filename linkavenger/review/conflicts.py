@@ -9,7 +9,7 @@ import polars as pl
 from linkavenger.arrays import Ints
 from linkavenger.resolution.linkset import Linkset
 from linkavenger.resolution.relations import RELATION, standing
-from linkavenger.resolution.verdicts import DECIDED, IDS, VERDICT, Verdict, on_pairs
+from linkavenger.resolution.verdicts import DECIDED, IDS, ON_ENTITY, VERDICT, Verdict, on_pairs
 
 ACCEPTED = VERDICT == Verdict.ACCEPT
 NAMED = 3  # verdicts in a message
@@ -46,6 +46,8 @@ class Conflicts:
     """On the same pairs. The new verdicts replace these by being later."""
     in_the_way: pl.DataFrame
     """On other pairs: another match of one of the entities, or a rejection between two groups to merge."""
+    moot: bool = False
+    """Whether the new verdicts only say "unsure" of what is decided already."""
 
     def unseen(self, seen: Collection[str]) -> pl.DataFrame:
         """Those that were not on the reviewer's screen. A known link has the empty time."""
@@ -65,14 +67,20 @@ def of_links(new: pl.DataFrame, verdicts: pl.DataFrame, linkset: Linkset, groups
     ours, theirs = (on_pairs(rows, judged, alone).filter(DECIDED).select(COLUMNS) for rows in (new, verdicts))
     opposite = theirs.join(ours, on=IDS, how="semi").join(ours, on=[*IDS, "verdict"], how="anti")
     others, accepted = theirs.join(ours, on=IDS, how="anti"), ours.filter(ACCEPTED)
+    doubted = on_pairs(new, judged, alone).filter(~DECIDED)
+    decided = theirs.join(doubted, on=IDS, how="semi")
+    # To be unsure of an entity makes sense for as long as only some of its candidates are rejected.
+    moot = (
+        len(decided.filter(ACCEPTED)) > 0 if len(new.filter(ON_ENTITY)) else len(decided) == len(doubted) > 0
+    )
     if groups is not None:
         ends = [pl.lit(pl.Series(groups)).gather(pl.col(end)) for end in IDS]
         between = pl.min_horizontal(ends).cast(pl.Int64) * len(groups) + pl.max_horizontal(ends)
         merged = between.is_in(accepted.select(between).to_series().implode())
-        return Conflicts(opposite, others.filter(~ACCEPTED, merged))
+        return Conflicts(opposite, others.filter(~ACCEPTED, merged), moot)
     single = (f"{side}_id" for side in linkset.rules.cardinality.single)
     taken = pl.any_horizontal(False, *(pl.col(end).is_in(accepted[end].implode()) for end in single))
-    return Conflicts(opposite, others.filter(ACCEPTED, taken))
+    return Conflicts(opposite, others.filter(ACCEPTED, taken), moot)
 
 
 def of_relations(new: pl.DataFrame, verdicts: pl.DataFrame) -> Conflicts:

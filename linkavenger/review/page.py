@@ -5,7 +5,7 @@ import threading
 from typing import Any
 
 from linkavenger.errors import SettingsError
-from linkavenger.resolution.verdicts import VIA, Via, latest
+from linkavenger.publishing.mappings import last_verdicts
 from linkavenger.review.insight import Insight
 from linkavenger.review.refitting import Refit, refit
 from linkavenger.review.screens import Screens
@@ -59,9 +59,9 @@ class Page:
         return {
             "links": int((linkset.table["outcome"] == "linked").sum()),
             "doubtful": cases["doubtful"].sum(),
-            "verdicts": len(latest(linkset.verdicts.filter(VIA != Via.KNOWN))),
+            "verdicts": len(last_verdicts(linkset)),
             "listed": len(screens.listed(show)),
-            "audit": screens.snapshot.sample.measure(linkset.verdicts) if show == "audit" else None,
+            "audit": linkset.audit if show == "audit" else None,
             "refits": len(screens.run.record.get("refits", ())),
             "overlinked": linkset.overlinked,
             "alone": linkset.rules.alone,

@@ -37,6 +37,8 @@ class Screen:
     """The times of the verdicts that it shows."""
     shown: Sequence[str] = field(default_factory=list)
     """An entity's candidates. They stay in their places when the screen is brought up to date."""
+    groups: Sequence[str] = ()
+    """The keys of the groups that it shows. A verdict on it is refused once one of them has changed."""
 
 
 class Screens:
@@ -95,7 +97,7 @@ class Screens:
 
     @cached_property
     def _alike(self) -> pl.DataFrame:
-        return lists.alike(self.linkset, self.snapshot.open_pairs)
+        return lists.alike(self.linkset, self.snapshot.open_pairs, self.snapshot.case_ids)
 
     def _entities(self, wanted: dict[tuple[int, str], list[int] | None], audit: bool = False) -> list[Screen]:
         run = self._near(
@@ -128,10 +130,8 @@ class Screens:
         others, run = [*group.members, *group.neighbours], self._near([group.centre], [group.centre])
         pairs = run.linkset.named(self._pairs(run, group.centre, others))
         ids, said = pairs.select(IDS).rows(), self._said(pairs)
-        key, sums = (
-            f"{self.linkset.entities[0]['iri'][int(groups[entity])]} {sizes[entity]}",
-            self.insight.sums(ids),
-        )
+        keys = [self.snapshot.group_key(member) for member in (entity, *group.neighbours)]
+        key, sums = keys[0], self.insight.sums(ids)
         html = self._html(
             "group",
             key=key,
@@ -142,7 +142,9 @@ class Screens:
             sums=[sums.get(pair) for pair in ids],
             verdicts=[said.get(pair) for pair in ids],
         )
-        return Screen(key, html, [key], [said[pair]["time"] or "" for pair in ids if pair in said])
+        return Screen(
+            key, html, [key], [said[pair]["time"] or "" for pair in ids if pair in said], groups=keys
+        )
 
     def _list(self, pairs: pl.DataFrame) -> Screen:
         names = ["missing", *lists.LEVELS]

@@ -57,6 +57,7 @@ class Action(BaseModel):
     seen: list[str] = []
     answer: Answer | None = None
     audit: str | None = None
+    groups: list[str] = []
     again: bool = False
     """Whether it was sent before, and no reply came."""
 
@@ -97,7 +98,11 @@ def application(page: Page) -> Flask:
     def cases() -> Reply:
         view, screens = View.model_validate(request.json), page.screens()
         show = view.show if view.show in FILTERS else "open"
-        present = view.current and view.current.key in screens.linkset.entities[0]["iri"] and view.current
+        present = (
+            view.current
+            and view.current.key.partition(" ")[0] in screens.linkset.entities[0]["iri"]
+            and view.current
+        )
         return {
             "version": page.version(screens.snapshot.log_sha256),
             "status": _html("status", show=show, **page.status(screens, show)),
@@ -121,7 +126,7 @@ def application(page: Page) -> Flask:
             Said(a, b, Verdict(word), relation and relation.value) for a, b, word, relation in action.said
         ]
         time = action.again and review.saved_last(said)
-        return {"time": time or review.decide(said, action.seen, action.answer, action.audit)}
+        return {"time": time or review.decide(said, action.seen, action.answer, action.audit, action.groups)}
 
     @app.errorhandler(OverturnError)
     def asked(found: OverturnError) -> tuple[Reply, int]:

@@ -41,6 +41,11 @@ class Snapshot:
     def case_ids(self) -> Ints:
         return queue.case_ids(self.run.linkset)
 
+    def group_key(self, entity: int) -> str:
+        """As in `cases`."""
+        first = int(self.case_ids[entity])
+        return f"{self.run.linkset.entities[0]['iri'][first]} {(self.case_ids == first).sum()}"
+
     @cached_property
     def open_pairs(self) -> pl.DataFrame:
         return queue.open_pairs(self.run.linkset)
@@ -89,16 +94,19 @@ class Review:
         seen: Collection[str] = (),
         answer: Answer | None = None,
         audit: str | None = None,
+        groups: Collection[str] = (),
     ) -> str:
         """Save the verdicts of one action, and give their time.
 
         They overturn only those verdicts whose times were `seen`, unless there is an `answer` to that.
-        `audit` is the fingerprint of the sample that they are on.
+        `audit` is the fingerprint of the sample that they are on, and `groups` has the keys of the groups.
         """
         linkset = self.stored.linkset
         with self.log.held():
             if audit and audit != self.snapshot().sample.fingerprint:
                 raise SettingsError("The links have changed since this sample was drawn. Nothing was saved.")
+            if groups and not self.snapshot().cases["key"].is_in(list(groups)).sum() == len(set(groups)):
+                raise SettingsError("One of its groups has been merged or split since it was shown.")
             stamp = self.reviewer, now(), Via.AUDIT if audit else Via.PAGE, audit
             rows = pl.DataFrame(
                 [(*row[:3], *stamp, row.relation) for row in said], RELATION_COLUMNS, orient="row"
@@ -110,6 +118,8 @@ class Review:
                     found.opposite.is_empty() and not linkset.rules.alone,
                     bool(said[0].relation),
                 )
+            if not answer and found.moot:
+                raise SettingsError('A decision on it stands, and "unsure" takes none back. Undo that first.')
             if answer != Answer.KEEP_BOTH:
                 more = found.overruling()
                 more = more.with_columns(linkset.ends(more)).select(*SIDES, "verdict")

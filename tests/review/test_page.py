@@ -234,6 +234,7 @@ def test_like_cases_are_decided_at_once(serve, tab, axe, tmp_path):
     }
     press(page, "z")
     counted(page, 0)
+    assert not page.get_by_role("checkbox", name=names[0]).is_checked()
 
 
 def test_duplicates_are_kept_split_and_merged_as_groups(serve, tab, axe, tmp_path):
@@ -265,11 +266,39 @@ def test_duplicates_are_kept_split_and_merged_as_groups(serve, tab, axe, tmp_pat
     assert min(x.probability for x in current(run).linkset.links) > 0.5
 
 
+def test_a_group_that_has_changed_takes_no_verdict(serve, tab, tmp_path):
+    common, run = people(60, 1), tmp_path / "run"
+    dedupe(records("a", [*common, *common[:20]]), output=run)
+    page = tab(serve(run), "linked")
+    first = shown(page).split()[0]
+    say(run, first, a(59), "accept", "second")
+    before = current(run).linkset.links
+    press(page, "k")
+    expect(page.locator("#problems")).to_contain_text("merged or split since it was shown")
+    assert current(run).linkset.links == before
+    page.get_by_role("button", name="Show the case").click()
+    expect(page.locator("#case h2")).to_contain_text("a group of 3 records")
+
+
+def test_keys_that_outrun_the_server_are_counted_and_land_nowhere(serve, tab, ties):
+    page, held = tab(serve(ties)), []
+    page.route("**/cases", lambda route: held.append(route), times=1)
+    page.keyboard.type("n" * 20)
+    expect(page.locator("#problems")).to_contain_text("did nothing: 4.")
+    held[0].continue_()
+    counted(page, 16)
+    assert shown(page) not in [row["source"] for row in logged(ties)]
+
+
 def test_an_audit_by_keyboard(serve, tab, axe, run):
     page = tab(serve(run), "audit")
     assert (axe(page), page.locator(".term").count()) == ({}, 0)
     press(page, *"aasrau")
-    expect(page.locator("#audit")).to_contain_text("0.600 (95% interval 0.147 to 0.995) on 5")
+    expect(page.locator("#audit")).to_contain_text(
+        "0.600 (95% interval 0.147 to 0.995) on 5 random links of 60"
+    )
+    press(page, "p", "p", "u")
+    expect(page.locator("#problems")).to_contain_text("A decision on it stands")
 
 
 def test_relations_are_decided_by_keyboard(serve, tab, axe, tmp_path):

@@ -2,7 +2,7 @@ import pytest
 
 from linkavenger import RunFolderError, Settings, SettingsError, dedupe, link, refit
 from linkavenger.publishing.results import current
-from linkavenger.resolution.verdicts import Verdict
+from linkavenger.resolution.verdicts import Verdict, known_pairs
 from linkavenger.review.session import Review, Said
 from tests.review.conftest import a, b, linked, say
 from tests.servers import MODELS
@@ -70,6 +70,14 @@ def test_a_preview_of_an_older_model_is_not_applied(run, relink):
     relink(*people(3, 2))
     with pytest.raises(RunFolderError, match="another model"):
         found.apply()
+
+
+def test_one_look_at_a_group_teaches_as_one_verdict_of_each_kind(tmp_path):
+    common = people(60, 1)
+    dedupe(records("a", [common[0]] * 6 + common[1:]), output=tmp_path)
+    Review(tmp_path, "first").decide([Said(a(0), a(k), Verdict.REJECT) for k in range(1, 6)])
+    known = known_pairs(current(tmp_path).linkset.verdicts, alone=True)
+    assert (len(known), known["asked"].sum()) == (5, 1)
 
 
 def test_a_refit_of_duplicates_obeys_the_verdicts(tmp_path):

@@ -187,6 +187,14 @@ def test_an_audit_outlasts_later_verdicts_and_undos(run, tmp_path):
     assert float(next(graph.objects(None, LAV.audit / LAV.lowerBound))) == 0.7513
 
 
+def test_an_audit_outlasts_the_import_of_older_verdicts(run, tmp_path):
+    older = shutil.copytree(run, tmp_path / "older")
+    say(older, a(0), b(0), "accept", "second")
+    audit(run, ["accept"] * 5)
+    import_verdicts(run, older / "verdicts.jsonl")
+    assert (current(run).linkset.audit.right, len(linked(run))) == (5, 61)
+
+
 def test_an_audit_is_not_lost_unannounced(command, run, relink):
     say(run, a(1), b(2), "reject")
     sample = audit(run, ["accept"] * 5)

@@ -6,6 +6,7 @@ const place = document.querySelector("#case");
 
 export let current = null;
 let show, visited, fetched, returned, behind, ended, version;
+export const regrouped = new Set(); // the groups that verdicts on their way to the server will change
 let loading = false, outdated = false;
 
 export function start(filter = show) {
@@ -19,8 +20,8 @@ export function start(filter = show) {
 
 export function next() {
   if (current) behind.push(current);
-  const screen = returned.pop() ?? fetched.shift() ?? null;
-  display(screen);
+  fetched = fetched.filter(isNew);
+  display(returned.pop() ?? fetched.shift() ?? null);
   refresh();
 }
 
@@ -31,7 +32,8 @@ export function previous() {
 // Show a screen now. The one that it covers comes next, unless it is of the same case.
 export function open(screen) {
   [returned, behind] = [returned, behind].map((list) => list.filter((other) => other.key !== screen.key));
-  if (current && current.key !== screen.key) returned.push(current);
+  if (current && current.key !== screen.key) returned.push(Object.assign(current, { revisited: true }));
+  screen.revisited = visited.has(screen.key);
   display(screen);
   refresh();
 }
@@ -41,6 +43,8 @@ export function mark(column) {
   for (const part of place.querySelectorAll("[data-column]")) part.classList.toggle("marked", part.dataset.column === String(column));
 }
 
+export const isLoading = () => !current && !ended;
+
 export const marked = () => place.querySelector("th.marked");
 
 export function focus() {
@@ -49,8 +53,11 @@ export function focus() {
 
 function display(screen, column) {
   const focused = !document.activeElement.closest("search, #results, dialog, #problems");
+  const boxes = () => [...place.querySelectorAll("[type=checkbox]")];
+  if (current) current.ticks = new Map(boxes().map((box) => [box.value, box.checked]));
   current = screen;
   place.innerHTML = screen?.html ?? document.querySelector(ended ? "#done" : "#waiting").innerHTML;
+  for (const box of boxes()) box.checked = screen.ticks?.get(box.value) ?? box.checked;
   screen?.covers.forEach((key) => visited.add(key));
   fetched = fetched.filter(isNew);
   mark(column ?? place.querySelector("[data-waits]")?.dataset.column ?? 0);
@@ -58,7 +65,7 @@ function display(screen, column) {
   if (focused) focus();
 }
 
-const isNew = (screen) => !screen.covers.some((key) => visited.has(key));
+const isNew = (screen) => !screen.covers.some((key) => visited.has(key)) && !screen.groups.some((key) => regrouped.has(key));
 
 // Fetch the counts and the next cases. Calls that come meanwhile are answered by one more.
 export async function refresh() {
@@ -67,8 +74,10 @@ export async function refresh() {
   for (loading = true; outdated; ) {
     outdated = false;
     const [list, asked, settled] = [visited, current, !waiting.length];
+    const renewable = asked?.shown.length || (asked?.groups.length && asked.revisited);
     try {
-      const reply = await ask("/cases", { show, visited: [...visited], current: asked?.shown.length ? { key: asked.key, shown: asked.shown } : null });
+      const reply = await ask("/cases", { show, visited: [...visited], current: renewable ? { key: asked.key, shown: asked.shown } : null });
+      if (settled && !outdated && !waiting.length) regrouped.clear();
       problem("", {}, "loading");
       if (list === visited) take(reply, settled && !outdated && !waiting.length && asked === current);
     } catch (error) {
@@ -85,6 +94,8 @@ function take(reply, undisturbed) {
   [version, fetched, ended] = [reply.version, reply.screens.filter(isNew), !reply.screens.length];
   if (!current) {
     if (fetched.length || !place.querySelector("button")) display(fetched.shift() ?? null);
+  } else if (undisturbed && reply.current?.groups.length) {
+    display(Object.assign(current, reply.current, { revisited: false }));
   } else if (undisturbed && reply.current && reply.current.html !== current.html) {
     // The candidates keep their places. `seen` stays too, so a verdict that shows only now is still asked about.
     display(Object.assign(current, { html: reply.current.html }), marked()?.dataset.column);

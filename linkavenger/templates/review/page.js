@@ -6,14 +6,15 @@ const $ = (selector) => document.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
 const [search, results, dialog, saved] = ["#search", "#results", "dialog", "#saved"].map($);
 const TYPING = 150; // milliseconds of rest before a search
+const PAUSE = 300; // and before keys count again, once one has found no case
 
 // This tab's own actions, which are all that it can undo. Their times outlast a reload.
 const actions = JSON.parse(sessionStorage.actions ?? "[]");
-let latest = "", previewed;
+let latest = "", previewed, missed = { time: -Infinity, count: 0 };
 
-function tell(text = latest) {
+function tell(text = latest, hint = false) {
   latest = text;
-  saved.textContent = text && (waiting.length ? `Saving: ${text}` : text);
+  saved.textContent = text && (waiting.length && !hint ? `Saving: ${text}` : text);
   $("#undo").disabled = !actions.length;
   sessionStorage.actions = JSON.stringify(actions.filter((action) => action.time).map(({ time, says }) => ({ time, says })));
 }
@@ -23,7 +24,7 @@ function save(action, answer) {
   actions.push(action);
   post({
     async send(again) {
-      action.time = (await ask("/verdict", { said, seen: screen.seen, answer, audit, again })).time;
+      action.time = (await ask("/verdict", { said, seen: screen.seen, groups: action.groups, answer, audit, again })).time;
       screen.seen.push(action.time);
       if (waiting.length === 1) latest = `Saved: ${says}`;
     },
@@ -31,7 +32,7 @@ function save(action, answer) {
       if (!actions.includes(action)) return; // it was undone meanwhile
       actions.splice(actions.indexOf(action), 1);
       const conflict = { Overrule: () => save(action, "overrule"), ...(error.both && { "Keep both": () => save(action, "both") }) };
-      const ways = { ...(error.status === 409 && conflict), "Drop mine"() {}, "Show the case": () => cases.open(screen) };
+      const ways = { ...(error.status === 409 && conflict), "Drop mine"() {}, "Show the case": () => again(screen) };
       problem(`Not saved: ${says}. ${error.message}`, ways).dataset.unsaved = "";
       latest = `Not saved: ${says}`;
     },
@@ -50,8 +51,11 @@ function ticked(button) {
 
 function decide(button) {
   const [said, says] = button.dataset.ticked ? ticked(button) : [JSON.parse(button.dataset.said), button.dataset.says];
-  if (!said.length) return tell(button.dataset.ticked === "split" ? "Tick the records to split off, but not all." : "Tick some pairs first.");
-  save({ screen: cases.current, said, says, audit: $("#case article").dataset.audit });
+  if (!said.length) return tell(button.dataset.ticked === "split" ? "Tick the records to split off, but not all." : "Tick some pairs first.", true);
+  if (button.dataset.key === "k" && $("#case :checked")) return tell("Some records are ticked. Split them off, or take the ticks away.", true);
+  const { groups } = cases.current, moved = button.dataset.ticked ? [0] : Number(button.dataset.key) ? [0, button.dataset.key] : [];
+  for (const place of groups.length ? moved : []) cases.regrouped.add(groups[place]);
+  save({ screen: cases.current, said, says, groups, audit: $("#case article").dataset.audit });
   const candidate = button.closest("th[data-column]");
   candidate?.removeAttribute("data-waits");
   const other = button.dataset.stays && $("#case [data-waits]");
@@ -70,6 +74,12 @@ async function look(key, shown) {
   const screen = await ask("/case", { key, shown });
   closeSearch();
   cases.open(screen);
+}
+
+// As it is now, with the verdicts that were in the way. Lists and relations cannot be asked for.
+function again(screen) {
+  if (!screen.shown.length && !screen.groups.length) return cases.open(screen);
+  look(screen.key, screen.shown).catch((error) => problem(error.message));
 }
 
 function inDialog(text) {
@@ -100,9 +110,11 @@ const commands = {
       async send() {
         if (action.time) await ask(`/undo/${encodeURIComponent(action.time)}`, {});
         if (waiting.length === 1) latest = `Undone: ${action.says}`;
+        if (!action.screen) cases.start(); // it is from before a reload, so its case must be fetched
       },
       refused: (error) => problem(`Not undone: ${action.says}. ${error.message}`),
     });
+    cases.regrouped.clear();
     tell(`undoing that ${action.says}`);
     if (action.screen) cases.open(action.screen);
   },
@@ -144,12 +156,18 @@ addEventListener("keydown", (event) => {
   }
   const key = event.key.toLowerCase(), step = { arrowleft: -1, arrowright: 1 }[key];
   if (event.repeat || !$("#keys").checked) return;
+  // Keys that outrun the server must not land on cases that arrive in the midst of them.
+  if (/^[1-4aknrux]$/.test(key) && (cases.isLoading() || event.timeStamp < missed.time + PAUSE)) {
+    missed = { time: event.timeStamp, count: missed.count + 1 };
+    const Close = () => (missed.count = 0);
+    return problem(`Keys that came before the next case did nothing: ${missed.count}. No case was skipped.`, { Close }, "missed");
+  }
   const own = { a: ".accept", r: ".reject" }[key];
   const button = (own && cases.marked()?.querySelector(own)) || all("button[data-key]").find((one) => one.dataset.key === key);
   if (key === "/") search.focus();
+  else if (key === "m") $("#problems button")?.focus();
   else if (step && cases.marked()) cases.mark(Number(cases.marked().dataset.column) + step);
   else if (button) button.click();
-  else if (!cases.current && key.length === 1 && key !== " ") tell("No case is on the screen, so that key did nothing.");
   else return;
   event.preventDefault();
 });
