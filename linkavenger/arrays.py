@@ -128,4 +128,5 @@ def logsumexp(x: Floats) -> Floats:
 
 def together(a: Floats, b: Floats) -> Floats:
     """The log odds against two explanations at once, from those against each. One may be endless."""
-    return np.asarray(np.minimum(a, b) - np.log1p(np.exp(-np.minimum(np.abs(a - b), 30))))
+    gap: Floats = np.minimum(np.abs(a - b), 30)
+    return np.asarray(np.minimum(a, b) - np.log1p(np.exp(-gap)))

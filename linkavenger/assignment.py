@@ -45,7 +45,7 @@ class Pairs:
             i.astype(np.int64) * self.shape[1] + j for i, j in ((self.source, self.target), (source, target))
         )
         at = np.minimum(np.searchsorted(keys, given), len(keys) - 1)
-        return np.where(keys[at] == given, at, -1)
+        return np.asarray(np.where(keys[at] == given, at, -1))
 
     def marks(self, source: Ints, target: Ints, same: Mask) -> Ints:
         """For sorted pairs: 1 for those given as the same, -1 for those given as different, else 0."""
@@ -71,7 +71,7 @@ def best(group: Ints, score: Floats, among: Mask | slice = slice(None), empty: f
 
 def total(group: Ints, amount: Floats | Mask) -> Floats:
     """For each pair, the sum over its group."""
-    return np.bincount(group, amount).astype(float)[group]
+    return np.asarray(np.bincount(group, amount).astype(float)[group])
 
 
 def leader(group: Ints, score: Floats, among: Mask) -> Mask:
@@ -139,5 +139,6 @@ def compete(pairs: Pairs, log_odds: Floats, copies: Floats, rounds: int = PROPAG
             rivals = np.maximum(total(group, claim) - claim, 0)
             room[k] = (1 + kept[k] * rivals) / (1 + rivals)
     # Within one source, two matched ends may have the same match. Across two, each needs a copy.
-    odds[at] *= np.maximum(room[0] * room[1], kept.min(axis=0) * pairs.alone)
+    share = np.maximum(room[0] * room[1], kept.min(axis=0) * pairs.alone)
+    odds[at] *= share
     return np.asarray(odds / (1 + odds))

@@ -7,6 +7,7 @@ from functools import partial
 import polars as pl
 
 from linkavenger.cache import Cache
+from linkavenger.errors import SettingsError
 from linkavenger.known import check_known, read_known
 from linkavenger.profiles.profile import Profiles
 from linkavenger.progress import Steps
@@ -49,6 +50,12 @@ class Inputs:
         return notes + check_known(in_force(self.log), profiles, pilot=bool(limit))
 
 
+def _whole_of(side: str, triples: Mapping[str, Triples], settings: Settings) -> object:
+    """What tells a side from another part of the same data."""
+    how = Reading.of(side, settings)
+    return triples[side].origin.sha256, how.classes, how.sheet, how.graph, how.where
+
+
 def gather(
     sources: Mapping[str, Source], settings: Settings, folder: RunFolder | None, cache: Cache, step: Steps
 ) -> Inputs:
@@ -68,6 +75,11 @@ def gather(
             triples[side] = read(
                 sources[side], Reading.of(side, settings), replace(fetching, advance=advance)
             )
+    if len(triples) == 2 and _whole_of("source", triples, settings) == _whole_of("target", triples, settings):
+        raise SettingsError(
+            f"{triples['source'].origin.name} is both the source and the target. "
+            "To find the duplicates within one source, run: linkavenger dedupe SOURCE -o RUN"
+        )
     inputs = Inputs(triples, frozenset(), log, fingerprint)
     if folder:
         folder.check(

@@ -1,6 +1,7 @@
 """Well-known vocabularies, and the way between IRIs and the prefixed names that people type."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 
 import pyoxigraph as ox
@@ -12,6 +13,7 @@ XSD = "http://www.w3.org/2001/XMLSchema#"
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 PROV = "http://www.w3.org/ns/prov#"
 OBO = "http://www.geneontology.org/formats/oboInOwl#"
+COLUMN = "urn:x-column:"  # before the heading of a table's column
 TYPE = RDF + "type"
 SAME_AS = OWL + "sameAs"
 EQUATING = [SAME_AS, SKOS + "exactMatch", "http://schema.org/sameAs", "https://schema.org/sameAs"]
@@ -54,8 +56,21 @@ def expand(name: str, declared: Mapping[str, str]) -> set[str]:
     return {name.strip("<>")} | {namespace + local for key, namespace in known if key == prefix}
 
 
+def column_iri(heading: str) -> str:
+    """The predicate for a table's column. A heading may be an IRI itself, or a well-known prefixed name.
+
+    >>> column_iri("Date of birth"), column_iri("foaf:name")
+    ('urn:x-column:Date_of_birth', 'http://xmlns.com/foaf/0.1/name')
+    """
+    meant = min(expand(heading, {}), key=lambda iri: (iri == heading, iri))
+    plain = re.sub(r"[^\w.-]+", "_", unicodedata.normalize("NFC", heading)).strip("_")
+    return meant if re.match("https?://", meant) and is_iri(meant) else COLUMN + (plain or "_")
+
+
 def shorten(iri: str, declared: Mapping[str, str]) -> str:
     """The prefixed name of an IRI, or the IRI where no prefix fits."""
+    if iri.startswith(COLUMN):
+        return iri.removeprefix(COLUMN)
     for prefix, namespace in (*sorted(declared.items()), *WELL_KNOWN):
         if iri.startswith(namespace) and re.fullmatch(r"[\w.-]+", iri[len(namespace) :]):
             return f"{prefix}:{iri[len(namespace) :]}"

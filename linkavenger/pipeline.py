@@ -56,8 +56,8 @@ def link(
 ) -> Linkset:
     """Find the entities of `source` and `target` that are the same thing.
 
-    Each is a path, several paths, a URL or an `rdflib.Graph`. With `output`, the run is also written to
-    that folder. `progress` is told each step's name and the share of it that is done.
+    Each is a path, several paths, a URL, an `rdflib.Graph`, or a frame of Polars or pandas. With `output`,
+    the run is also written to that folder. `progress` is told each step's name and the share that is done.
     """
     return _run({"source": source, "target": target}, _checked(settings), output, Steps(progress))
 
@@ -108,7 +108,8 @@ def _run(
     notes += models.notes(result) if models else []
     hosts = models.hosts if models else ()
     linkset = resolve(profiles, result, settings, inputs.log, inputs.unsearched, hosts, notes)
-    linkset = replace(linkset, aligned_edges=aligned_edges(profiles, scoring.aligned_edges))
+    rows = next(((k, side.rows) for k, side in enumerate(inputs.sides) if side.rows), None)
+    linkset = replace(linkset, aligned_edges=aligned_edges(profiles, scoring.aligned_edges), rows=rows)
     if not linkset.audit and len(linkset.verdicts.filter(via=Via.AUDIT)):
         linkset = replace(linkset, notes=(*linkset.notes, AUDIT_ENDED))
     if settings.relations:

@@ -30,7 +30,9 @@ else:
     ]
     Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
 
-Format = Literal["nt", "nq", "ttl", "trig", "rdf", "jsonld", "endpoint"]
+Format = Literal[
+    "nt", "nq", "ttl", "trig", "rdf", "jsonld", "csv", "tsv", "xlsx", "parquet", "geojson", "endpoint"
+]
 IN_PROCESS = "hf:"  # before the name of a model that needs no server
 AVENGER = {
     "embedder": "sentence-transformers/gtr-t5-base",
@@ -110,6 +112,13 @@ class Settings(Choices):
     target_graph: str | None = None
     source_where: str | None = None
     target_where: str | None = None
+    source_id: str | None = None
+    target_id: str | None = None
+    source_sheet: str | None = None
+    target_sheet: str | None = None
+    source_split: str | None = Field(default=None, min_length=1)
+    target_split: str | None = Field(default=None, min_length=1)
+    context: Names = ()
     language: Names = ()
     refresh: bool = False
     timeout: float = Field(default=90, gt=0)

@@ -58,9 +58,8 @@ class Glossary:
             for side, own, ids in zip(sides, names, np.split(text, [len(names[0])]), strict=True)
         ]
         self.held, self.letters, self.way = held, len(threes), 1 - 2 * asking
-        self.idf = np.log((sum(map(len, sides)) + 1) / (sum(x.sum(axis=0) for x in held) + 0.5)).astype(
-            np.float32
-        )
+        uses = np.asarray(sum(x.sum(axis=0) for x in held))
+        self.idf = np.asarray(np.log((sum(map(len, sides)) + 1) / (uses + 0.5)), np.float32)
         self.vectors = [unit(with_data(x, self.idf[x.indices])) for x in held]
 
     def by_letters(self) -> SparseBlocker:

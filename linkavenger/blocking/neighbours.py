@@ -99,7 +99,8 @@ class Neighbours:
             a.relation, self.taken[0][a.entity] * self.taken[0][a.neighbour], len(a.relations)
         )
         used = np.bincount(b.relation, self.taken[1][b.entity] * self.taken[1][b.neighbour], len(b.relations))
-        together = found.data * np.minimum(joins[found.row], used[found.col])
+        most = np.minimum(joins[found.row], used[found.col])
+        together = found.data * most
         forward = np.array([not name.startswith("^") and name != NARROWER for name in a.relations], bool)
         at = np.flatnonzero(leader(found.row, together, forward[found.row] & (found.data >= SHOWN[1])))
         at = at[np.argsort(-together[at], kind="stable")[: SHOWN[0]]]
@@ -142,7 +143,8 @@ class Neighbours:
     def free_holders(self) -> Floats:
         """For each bridge, the entities of both sides that have it, as far as they are free."""
         sides = zip(self.graphs, self.free, self.roles, strict=True)
-        return np.sum([(graph.playing @ free)[role] for graph, free, role in sides], axis=0)
+        ours, theirs = ((graph.playing @ free)[role] for graph, free, role in sides)
+        return np.asarray(ours + theirs)
 
 
 class NeighbourBlocker:

@@ -109,6 +109,7 @@ def files(folder: Path) -> list[str]:
     names = [
         ("Links", "links.nt"),
         ("Relations", record.get("relations") and "relations.nt"),
+        ("Your table", record.get("table") and "matched.csv"),
         ("Provenance", "provenance.ttl"),
         ("Report", "report.html"),
         *(("To review", worksheet["file"]) for worksheet in worksheets),

@@ -13,7 +13,7 @@ ROWS = 30
 
 @click.command(cls=GroupedCommand)
 @click.argument("source")
-@setting_options("--(source|ignore|language|limit|timeout)")
+@setting_options("--(source|ignore|language|context|limit|timeout)")
 def inspect(source: str, **flags: Any) -> None:
     """Show the classes, fields, placeholders and languages of SOURCE.
 

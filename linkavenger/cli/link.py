@@ -20,13 +20,14 @@ from linkavenger.cli.options import GroupedCommand, output_option, setting_optio
 def link(source: str, target: str, **flags: Any) -> None:
     """Link the entities of SOURCE to those of TARGET.
 
-    Each is an RDF file, a folder, a quoted pattern such as 'parts/*.nt', - for standard input, a dump's
-    URL or a SPARQL endpoint's URL.
+    Each is a file of RDF, a table (CSV, Excel, Parquet or GeoJSON), an archive, a folder, a quoted pattern
+    such as 'parts/*.nt', - for standard input, a file's URL or a SPARQL endpoint's URL.
     A CLASS or PREDICATE is an IRI or a prefixed name. A flag shown with ... can be repeated.
 
     \b
     Examples:
       linkavenger link catalogue.ttl authorities.nt.gz -o run
+      linkavenger link people.xlsx b.rdf -o run --source-base https://a.example/person/
       linkavenger link a.ttl b.rdf -o run --source-class schema:Person
       linkavenger link https://a.example/sparql https://b.example/sparql -o run
       linkavenger link a.ttl https://big.example/sparql -o run --lookup find.rq

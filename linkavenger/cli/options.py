@@ -27,6 +27,16 @@ GROUPS = {
         "--lookup SERVICE": "Search a big target by name: a reconciliation URL, a query file or wikidata.",
         "--embedder MODEL": "Also search by meaning. A sentence-transformers model's hub name or folder.",
     },
+    "Tables": {
+        f"--{side}-{usage}": text
+        for side in ("source", "target")
+        for usage, text in (
+            ("id COLUMN", "The column that identifies each row. Default the evident one."),
+            ("base IRI", "What comes before each id. For RDF, the base for relative IRIs."),
+            ("sheet NAME", "The sheet of a workbook."),
+            ("split TEXT", "What separates several values in one cell, such as ';'."),
+        )
+    },
     "The model": {
         "--model FILE": "Use the model.json of an earlier run, without training.",
         "--align FIELD=FIELD...": "This field of the source corresponds to that field of the target.",
@@ -35,6 +45,7 @@ GROUPS = {
     "Reading": {
         "--limit N": "A pilot run: the first N source entities against the whole target.",
         "--language TAG...": "Prefer text in this language. Untagged and mul text is always kept.",
+        "--context FILE...": "A copy of a remote JSON-LD context. Of several, each is ADDRESS=FILE.",
         "--lookup-prefix IRI": "What turns a reconciliation service's ids into the endpoint's IRIs.",
         "--cluster ADDRESS": "Spread the work over the workers of this Dask scheduler.",
         "--refresh": "Fetch again what the run folder has a copy of.",
@@ -43,8 +54,7 @@ GROUPS = {
             f"--{side}-{usage}": text
             for side in ("source", "target")
             for usage, text in (
-                ("format NAME", "nt, nq, ttl, trig, rdf, jsonld or endpoint, if the name does not tell."),
-                ("base IRI", "The base for relative IRIs."),
+                ("format NAME", "If the name does not tell: ttl, nt, rdf, jsonld, csv, xlsx, endpoint…"),
                 ("graph IRI", "On an endpoint, read only this named graph."),
                 ("where PATTERN", "On an endpoint, link only what ?entity matches in this graph pattern."),
             )

@@ -41,6 +41,9 @@ VERDICTS = {True: "yes", False: "no", None: "cannot tell"}
 )
 @click.option("--shapes", type=PATH, metavar="FILE...", multiple=True, help="Your own SHACL shapes.")
 @click.option(
+    "--shapes-timeout", type=float, default=300, metavar="SECONDS", help="For each of those. Default 300."
+)
+@click.option(
     "--drop-invalid", is_flag=True, help="Hold back the links that violate a shape, and publish the rest."
 )
 @click.option("--name-reviewers", is_flag=True, help="Give the reviewers' names in the provenance.")

@@ -13,7 +13,9 @@ from linkavenger.errors import SourceError
 from linkavenger.namespaces import OWL, RDF, SAME_AS, SKOS, local_name
 from linkavenger.relations.proposals import Kind
 from linkavenger.runs.tables import read_table
-from linkavenger.sources.dump import extension, read_dump, reading
+from linkavenger.sources.archives import reading
+from linkavenger.sources.dump import read_dump
+from linkavenger.sources.formats import extension
 
 Pair = tuple[str, str]
 Mapping = tuple[str, str, str]

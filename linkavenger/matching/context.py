@@ -51,9 +51,9 @@ def neighbour_cells(neighbours: Neighbours, coherence: Coherence, pairs: Pairs) 
     )
     pair, surprise = pair[at], surprise[at]
     linked = [count[end] for count, end in zip(neighbours.linked, (pairs.source, pairs.target), strict=True)]
-    shared = np.minimum(
-        np.bincount(pair, neighbours.links["probability"].to_numpy()[link[at]], size), np.minimum(*linked)
-    )
+    weight = np.bincount(pair, neighbours.links["probability"].to_numpy()[link[at]], size)
+    most = np.minimum(*linked)
+    shared = np.minimum(weight, most)
     gains = [np.bincount(pair, np.log(1 - r + r * surprise), size) for r in RATES]
     incoherent = coherence.against(pairs) > 0.5
     found = Cells.empty(1, size), Cells.empty(1, size)

@@ -165,9 +165,8 @@ class Comparer:
         cells.changed[:] += np.float32(np.log(ADDED)) * ((ours > 0) & ~denied & (theirs == 0))
         settled = np.minimum(ours, theirs)
         if self.conceptual:  # "solar telescopes" are only some telescopes
-            settled[named] = np.where(
-                (ours[named] > 0) != (theirs[named] > 0), Conflict.UNRELATED, settled[named]
-            )
+            one_sided = (ours[named] > 0) != (theirs[named] > 0)
+            settled[named] = np.where(one_sided, Conflict.UNRELATED, settled[named])
         ours[:] = np.where(denied, Conflict.DENIAL, settled)
 
     def _view(self, k: int, bags: Sequence[Bag]) -> View:

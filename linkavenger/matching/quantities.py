@@ -43,13 +43,13 @@ class Quantity:
             for (side, _), v, start in zip(once, values, (0, len(values[0])), strict=False)
         ]
         self.near = np.array(
-            [np.full(len(self.low), len(self.low)), *map(self._crowd, self.gaps)], np.float32
+            [np.full(len(self.low), len(self.low)), *map(self._crowd, self.gaps.tolist())], np.float32
         )
         self.unseen = np.ones(LEVELS)
         """For each level, the strangers presumed so near a value, beyond those that were seen."""
         if kind == Kind.POINT:  # there is far more room than places, unless a side's own lie together
             own = np.split(np.arange(len(self.low)), [len(values[0])])
-            crowded = [sum((self._crowd(gap, at) > 1).sum() for at in own) for gap in self.gaps]
+            crowded = [sum(int((self._crowd(gap, at) > 1).sum()) for at in own) for gap in self.gaps.tolist()]
             self.unseen[1:] = np.maximum(SPARSE, (np.array(crowded) + 2) / (len(self.low) + 2))
 
     def compare(self, i: Ints, j: Ints, within: int | None = None) -> Cells:
@@ -61,7 +61,8 @@ class Quantity:
         gap = self._gap(s, t)
         level = (gap[:, None] <= self.gaps).sum(1)
         # Strangers agree with a year or a span as often as they fall in it, which a wider level counts.
-        width = np.maximum(self.high[s] - self.low[s], self.high[t] - self.low[t]) * (self.kind == Kind.DATE)
+        ours, theirs = self.high[s] - self.low[s], self.high[t] - self.low[t]
+        width = np.maximum(ours, theirs) * (self.kind == Kind.DATE)
         counted = np.minimum(level, (width[:, None] <= 2 * self.gaps).sum(1))
         others = np.maximum(self.near[counted, s], self.near[counted, t]).clip(2) - 2
         chance = np.where(
@@ -85,7 +86,7 @@ class Quantity:
         """The year of each entity's first date on a side, or NaN."""
         held = self.holders[-k]
         first = np.append(self.low[held.indices], np.nan)[held.indptr[entities]] // YEAR
-        return np.where(sizes(held)[entities] > 0, first, np.nan)
+        return np.asarray(np.where(sizes(held)[entities] > 0, first, np.nan))
 
     def _crowd(self, gap: float, among: Ints | slice = slice(None)) -> Ints:
         """For each value, about how many lie within the gap of it."""
@@ -105,5 +106,6 @@ class Quantity:
             starts, ends = low[s] - low[t], high[s] - high[t]
             return np.asarray(np.minimum(np.abs(starts), np.abs(ends)) * (starts * ends > 0))
         if self.kind == Kind.NUMBER:
-            return np.asarray(np.abs(low[s] - low[t]) / np.maximum(np.abs(low[s]), np.abs(low[t])))
+            larger = np.maximum(abs(low[s]), abs(low[t]))
+            return np.asarray(abs(low[s] - low[t]) / larger)
         return km_between((low[s], high[s]), (low[t], high[t]))

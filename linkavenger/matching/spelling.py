@@ -59,7 +59,9 @@ class Spelling:
         """
         shorter = np.minimum(self.length[a], self.length[b])
         common = np.bitwise_count(self.signature[a] & self.signature[b])
-        similar = 2 * common >= np.maximum(np.minimum(self.bits[a], self.bits[b]), 1)
+        bits = self.bits[a], self.bits[b]
+        fewer = np.minimum(bits[0], bits[1]).clip(1)
+        similar = 2 * common >= fewer
         initial = self.initial[a]
         related = (similar & (shorter > 2)) | (
             (shorter <= CODE) & (initial > 0) & (initial == self.initial[b])
@@ -101,9 +103,8 @@ class Spelling:
                 np.maximum(edit, SHORTENED),
             ),
         )
-        credit = np.select(
-            [c for c, _ in rules],
-            [v for _, v in rules],
-            edit * (edit >= np.where(self.initial[a] == self.initial[b], MISTYPED, ABBREVIATION)),
-        )
+        alike = self.initial[a] == self.initial[b]
+        least = np.where(alike, MISTYPED, ABBREVIATION)
+        otherwise = edit * (edit >= least)
+        credit = np.select([c for c, _ in rules], [v for _, v in rules], otherwise)
         return at[credit != 0], credit[credit != 0]

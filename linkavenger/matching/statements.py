@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from linkavenger.errors import SettingsError
 from linkavenger.matching.alignment import ALIGNED
-from linkavenger.namespaces import expand
+from linkavenger.namespaces import column_iri, expand
 from linkavenger.profiles.profile import Profiles
 from linkavenger.settings import Settings
 
@@ -46,7 +46,7 @@ class Statements:
 def _fields(profiles: Profiles, name: str, *wanted: int) -> list[set[int]]:
     """The fields of each side that a name stands for. A `wanted` side must have one."""
     name, sides = name.strip(), (profiles.source.fields, profiles.target.fields)
-    meant = {name} | expand(name, {})
+    meant = {name, column_iri(name)} | expand(name, {})
     found = [
         {
             k

@@ -124,7 +124,8 @@ def _kinds(model: Model, comparer: Comparer, pairs: Pairs) -> Floats:
         shapes, which = np.unique(view.bag.filled[end], return_inverse=True)
         filled.append(np.array([side.shapes.get(bits, 0) for bits in shapes.tolist()], np.float32)[which])
     # Two entities that lack the same fields are not rare twice over.
-    return np.array([classes[a[pairs.source], b[pairs.target]], np.maximum(sum(filled), np.minimum(*filled))])
+    rarity = np.maximum(sum(filled), np.minimum(*filled))
+    return np.array([classes[a[pairs.source], b[pairs.target]], rarity])
 
 
 def _identified(comparer: Comparer, evidence: Evidence) -> Floats:

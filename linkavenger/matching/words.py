@@ -83,7 +83,8 @@ def credit_near_words(a: Words, b: Words, spelling: Spelling) -> None:
     aligned = (a.view.partners[a.row[u]] >> b.row[v].astype(np.uint32)) & 1 > 0
     u, v = u[aligned], v[aligned]
     at, credit = spelling.likeness(a.word[u], b.word[v])
-    initials = np.minimum(spelling.length[a.word[u[at]]], spelling.length[b.word[v[at]]]) <= 2
+    lengths = spelling.length[a.word[u[at]]], spelling.length[b.word[v[at]]]
+    initials = (lengths[0] <= 2) | (lengths[1] <= 2)
     chance = np.maximum(np.maximum(a.chance[u[at]], b.chance[v[at]]), np.float32(INITIAL) * initials)
     for words, place in ((a, u[at]), (b, v[at])):
         np.maximum.at(words.credit, place, credit.astype(np.float32))

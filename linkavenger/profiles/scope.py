@@ -8,7 +8,7 @@ from enum import StrEnum
 import polars as pl
 
 from linkavenger.errors import SettingsError, SourceError
-from linkavenger.namespaces import EQUATING, OWL, SAME_AS, TYPE, expand, is_iri, shorten
+from linkavenger.namespaces import EQUATING, OWL, SAME_AS, TYPE, column_iri, expand, is_iri, shorten
 from linkavenger.profiles.schema_terms import schema_terms
 from linkavenger.profiles.withdrawn import REPLACED_BY, REPLACES, withdrawals
 from linkavenger.settings import Settings
@@ -137,6 +137,7 @@ def _without(ignore: Sequence[str], *sources: Triples) -> list[Triples]:
     dropped: set[str] = set()
     for name in ignore:
         meant = {iri for triples in sources for iri in expand(name, triples.origin.prefixes)}
+        meant.add(column_iri(name))
         if meant.isdisjoint(used) and not sources[-1].pooled:
             raise unknown_predicate(name, *sources)
         dropped |= meant

@@ -32,6 +32,7 @@ class PublishOptions:
     relations: bool = True
     cardinality: str | None = None
     shapes: Sequence[str | PathLike[str]] | str | PathLike[str] = ()
+    shapes_timeout: float = 300
     drop_invalid: bool = False
     name_reviewers: bool = False
     since: str | PathLike[str] | None = None
@@ -52,6 +53,8 @@ class PublishOptions:
             raise SettingsError("base must be the web address of a folder, with no query or fragment.")
         if self.cardinality not in (None, *Cardinality):
             raise SettingsError(f"cardinality must be one of {', '.join(Cardinality)}.")
+        if not 0 < self.shapes_timeout <= 10**6:
+            raise SettingsError("shapes_timeout must be a number of seconds from above 0 to a million.")
         if self.to and not self.graph:
             raise SettingsError("An upload needs the graph to load into: give --graph IRI.")
 

@@ -22,6 +22,7 @@ PRIVATE = (
     "_where",
     "_base",
     "known",
+    "context",
     "model",
     "lookup",
     "_prefix",
@@ -174,7 +175,9 @@ run:verdict-{k} a lav:Verdict, prov:Entity ; lav:about <{row["source"] or row["t
     def _public_settings(self) -> dict[str, Any]:
         """A model may be named by its folder, so only the last part of each name is given."""
         settings = {
-            name: value for name, value in self.record["settings"].items() if not name.endswith(PRIVATE)
+            name: value
+            for name, value in self.record["settings"].items()
+            if name == "llm_context" or not name.endswith(PRIVATE)
         }
         settings["llm"] = [PureWindowsPath(name).name for name in settings["llm"]]
         return settings | {

@@ -60,7 +60,7 @@ def publish(run: str | PathLike[str], output: str | PathLike[str], **options: An
     chosen, run, output = PublishOptions(**options), Path(run), Path(output)
     site.check_replaceable(output)
     files = [chosen.shapes] if isinstance(chosen.shapes, str | PathLike) else chosen.shapes
-    users = [Shapes.read(Path(file)) for file in files]
+    users = [Shapes.read(Path(file), chosen.shapes_timeout) for file in files]
     parts = "entities", *["statements"] * bool(users or not chosen.predicate)
     tables = [f"{side}-{part}" for side in SIDES for part in parts]
     stored = current(run, "identities", *tables)

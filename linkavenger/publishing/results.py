@@ -12,9 +12,11 @@ import polars as pl
 
 from linkavenger.matching.model_file import ModelFile
 from linkavenger.parallel import side_by_side
+from linkavenger.parquet import write_parquet
 from linkavenger.profiles.profile import Records
 from linkavenger.publishing.formats import statements, write_lines
 from linkavenger.publishing.mappings import IS_RELATION, last_verdicts, mappings_of
+from linkavenger.publishing.matched import write_matched
 from linkavenger.publishing.provenance import Provenance
 from linkavenger.publishing.report import write_report
 from linkavenger.publishing.worksheet import write_worksheets
@@ -22,6 +24,7 @@ from linkavenger.resolution.linkset import Linkset
 from linkavenger.resolution.verdicts import SIDES
 from linkavenger.runs.folder import (
     LINKS,
+    MATCHED,
     MODEL,
     PROVENANCE,
     RECORD,
@@ -43,6 +46,8 @@ def save(run: Run, folder: RunFolder) -> Linkset:
         tables[f"{side}-entities"], tables[f"{side}-fields"] = entities, profile.fields
         tables[f"{side}-values"] = profile.values.drop("text_id", "scheme")
         tables[f"{side}-excluded"], tables[f"{side}-statements"] = selection.excluded, selection.triples.frame
+    if run.linkset.rows:
+        tables |= {"cells": run.linkset.rows[1].cells, "row-iris": run.linkset.rows[1].iris.to_frame()}
     with folder.replacing(run.origins) as staged:
         sides = run.profiles.source, run.profiles.target
         _write(run.record(), run.linkset, run.model, sides, tables, folder.path, staged)
@@ -93,12 +98,12 @@ def _write(
         lambda: write_report(staged / REPORT, record, linkset, model, folder.resolve().name),
         lambda: write_lines(staged / LINKS, statements(links.filter(~IS_RELATION))),
         *(
-            partial(
-                table.write_parquet, staged / "state" / f"{name}.parquet", compression="lz4", statistics=False
-            )
+            partial(write_parquet, table, staged / "state" / f"{name}.parquet")
             for name, table in state.items()
         ),
     ]
+    if linkset.rows:
+        jobs.append(partial(write_matched, staged / MATCHED, linkset.to_table(), linkset.rows[1].separator))
     side_by_side(call, jobs)
     # Last, so that a table which was saved in the meantime is seen to be edited.
     record |= write_worksheets(linkset, sides, folder, staged)

@@ -12,7 +12,7 @@ from xopen import xopen
 from linkavenger.errors import PublishError
 from linkavenger.publishing.formats import write_lines
 from linkavenger.publishing.terms import joined
-from linkavenger.sources.dump import reading
+from linkavenger.sources.archives import reading
 
 CHECKSUMS, LINKS = "SHA256SUMS", "links.nt.gz"
 

@@ -22,7 +22,7 @@ from linkavenger.resolution.verdicts import SIDES
 from linkavenger.runs.folder import IMPORTED, RECORD, REVIEW
 from linkavenger.runs.stored import StoredRun
 from linkavenger.runs.tables import read_table
-from linkavenger.sources.dump import reading
+from linkavenger.sources.archives import reading
 
 DETAILS = 5  # values of an entity
 WORKSHEETS = {"worksheet": REVIEW, "relations_worksheet": "relations.csv"}  # by their keys in the record

@@ -49,8 +49,8 @@ def _as_links(table: pl.DataFrame, verdicts: pl.DataFrame, rules: Rules) -> Deci
         near = _around(pairs, overruled)
         heard = _around(pairs, _around(pairs, near))
         rows = table.filter(heard)
-        log_odds = np.where(rows["compared"], rows["model_odds"], -CERTAIN)
-        log_odds = settle(pairs[heard], log_odds, np.where(overruled, -1, said)[heard])
+        own = np.where(rows["compared"], rows["model_odds"], -CERTAIN)
+        log_odds = settle(pairs[heard], own, np.where(overruled, -1, said)[heard])
         competed = compete(pairs[heard], log_odds, rows.select(COPIES).to_numpy().T)
         freed = near & ~linked & ~table.select(VOTED).to_series().to_numpy()
         probability[freed] = competed[freed[heard]]
@@ -83,7 +83,8 @@ def _as_groups(table: pl.DataFrame, verdicts: pl.DataFrame, last: pl.DataFrame, 
         (n := np.bincount(ends, minlength=size)) > 0, np.bincount(ends, sure, size) / n.clip(1), 1
     )
     merged = linked & ~table["fitted_link"].to_numpy()
-    probability = np.maximum(table["fitted_probability"], merged * held[pairs.source] * held[pairs.target])
+    implied = merged * held[pairs.source] * held[pairs.target]
+    probability = np.maximum(table["fitted_probability"].to_numpy(), implied)
     # An accepted pair that rejections keep apart is in doubt: the verdicts contradict each other.
     return table, np.maximum(np.asarray(probability), DOUBT * (said > 0)), linked, confirmed, overruled
 

@@ -43,7 +43,7 @@ def fit_as_stored(table: pl.DataFrame, verdicts: pl.DataFrame, rules: Rules) -> 
     else:
         table = _beneath(table, rules, marks(pairs, said), probability, linked)
     return table.drop("log_odds").with_columns(
-        pl.col("fitted_link") | audited, vote_odds=pl.lit(0, pl.Float32)
+        pl.col("fitted_link") | pl.Series(audited), vote_odds=pl.lit(0, pl.Float32)
     )
 
 
@@ -75,5 +75,6 @@ def _clustered(table: pl.DataFrame, rules: Rules) -> pl.DataFrame:
     at, linked = rules.pairs(table).find(together.source, together.target), np.zeros(len(table), bool)
     # Two members of a cluster are the same if their parts are, whatever they share themselves.
     probability = table["model_probability"].to_numpy(writable=True)
-    probability[at], linked[at] = np.maximum(probability[at], joined), True
+    raised = np.maximum(probability[at], joined)
+    probability[at], linked[at] = raised, True
     return table.with_columns(fitted_probability=probability, fitted_link=linked)

@@ -39,7 +39,9 @@ def regrouped(fitted: pl.DataFrame, verdicts: pl.DataFrame, apart: pl.DataFrame,
         if touched.any():
             held = likeliest[touched[likeliest[:, 0]]]
             edges = [pair for pair in reversed(accepted) if touched[pair[0]] and touched[pair[1]]]
-            edges += map(tuple, held[label[held[:, 0]] == label[held[:, 1]]].tolist())
+            inside = label[held[:, 0]] == label[held[:, 1]]
+            kept = held[inside].tolist()
+            edges += [(a, b) for a, b in kept]
             _partition(label, np.flatnonzero(touched).tolist(), edges, different)
     return label
 

@@ -14,6 +14,7 @@ from linkavenger.ensemble.reliability import Reliability
 from linkavenger.relations.proposals import NO_PROPOSALS, Kind
 from linkavenger.resolution.audit import Audit, Sample
 from linkavenger.resolution.decisions import decide
+from linkavenger.resolution.matched import matched
 from linkavenger.resolution.outcomes import Outcome
 from linkavenger.resolution.pairs import Rules
 from linkavenger.resolution.relations import (
@@ -26,6 +27,7 @@ from linkavenger.resolution.relations import (
     oriented,
 )
 from linkavenger.resolution.verdicts import IDS, SIDES, Via, in_force, located
+from linkavenger.sources.triples import Rows
 
 if TYPE_CHECKING:
     import rdflib
@@ -81,6 +83,8 @@ class Linkset:
     """Internal: the evidence for relations, if the settings asked for them."""
     aligned_edges: tuple[AlignedFields, ...] = ()
     """The commonest relations between entities that were found to correspond."""
+    rows: tuple[int, Rows] | None = None
+    """Internal: the first side that is a table, and its rows."""
 
     @property
     def source_entities(self) -> int:
@@ -200,6 +204,15 @@ class Linkset:
         """The pairs with one outcome, such as `doubtful`; with None, every pair compared."""
         rows = self.table if outcome is None else self.table.filter(pl.col("outcome") == Outcome(outcome))
         return self.named(rows).select(PUBLIC)
+
+    def to_table(self) -> pl.DataFrame:
+        """The table that was linked, with match_iri, match_label, match_probability and match_outcome.
+
+        That is the source, or the target if only that is a table.
+        """
+        if not self.rows:
+            raise ValueError("Neither side is a table. For the links as a table, use to_polars().")
+        return matched(*self.rows, self.table, self.entities, self.rules.alone)
 
     def named(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Rows of `table`, with their IRIs, labels and the names of the fields that agree."""

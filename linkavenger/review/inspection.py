@@ -1,7 +1,7 @@
 """What a source holds, as linkavenger sees it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -37,7 +37,8 @@ def inspect(source: Source, settings: Settings) -> Inspection:
     remote = is_endpoint(source, Reading.of("source", settings))
     settings = settings.model_copy(update={"limit": settings.limit or SAMPLE}) if remote else settings
     how = Reading.of("source", settings)
-    triples = read(source, how)
+    # A table needs no IRIs to be looked at.
+    triples = read(source, replace(how, row_base="urn:x-row:"))
     scope = choose(triples, triples, settings)
     side, frame = build_profiles(scope).source, scope.source.triples.frame
     classes = _counts(frame.filter(predicate=TYPE).unique()["object"])

@@ -13,6 +13,7 @@ from linkavenger.ensemble.consultation import Consultation
 from linkavenger.errors import RunFolderError, SettingsError
 from linkavenger.matching.matcher import Scores
 from linkavenger.matching.model_file import ModelFile
+from linkavenger.parquet import write_parquet
 from linkavenger.progress import Steps, Watcher, unwatched
 from linkavenger.publishing.results import current, revise
 from linkavenger.resolution.changes import Changes, changes
@@ -53,7 +54,7 @@ class Refit(Changes):
                 kept.mkdir(exist_ok=True)
                 shutil.copyfile(self._folder / MODEL, kept / MODEL)
                 for name, table in zip(TABLES, (run.linkset.table, run.tables["neighbours"]), strict=True):
-                    table.write_parquet(kept / f"{name}.parquet")
+                    write_parquet(table, kept / f"{name}.parquet")
             linkset = revise(
                 self._folder, self._after, self._model, neighbours=self._after.tables["neighbours"]
             )

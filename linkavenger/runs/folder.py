@@ -21,6 +21,8 @@ FORMAT = 2
 RECORD, MODEL = "run.json", "model.json"
 LINKS, PROVENANCE, REVIEW, REPORT = "links.nt", "provenance.ttl", "review.csv", "report.html"
 RELATIONS, PROPOSALS = "relations.nt", "state/proposals.parquet"
+MATCHED, CELLS = "matched.csv", "state/cells.parquet"
+OPTIONAL = {"relations": (RELATIONS, PROPOSALS), "table": (MATCHED, CELLS)}  # by their keys in the record
 VERDICTS, VERDICTS_LOCK, IMPORTED = "verdicts.jsonl", "state/verdicts.lock", "state/imported"
 CACHE, DOWNLOADS = "state/cache.sqlite", "state/downloads"
 LOCK, STAGED, READY = "state/run.lock", "state/staged", "state/ready"
@@ -114,9 +116,14 @@ class RunFolder:
         # The review file is first, because it is the one that a spreadsheet program may hold open.
         for file in files:
             (self.path / file).unlink(missing_ok=True)
-        if (self.path / PROPOSALS).exists() and files and not _has_relations(ready):
-            for name in (RELATIONS, PROPOSALS):  # an earlier run's, which nothing replaces
-                (self.path / name).unlink(missing_ok=True)
+        for key, names in OPTIONAL.items():
+            if (
+                (self.path / names[-1]).exists()
+                and files
+                and not json.loads((ready / RECORD).read_bytes()).get(key)
+            ):
+                for name in names:  # an earlier run's, which nothing replaces
+                    (self.path / name).unlink(missing_ok=True)
         for file in files:
             (ready / file).rename(self.path / file)
         shutil.rmtree(ready)
@@ -141,7 +148,3 @@ class RunFolder:
             raise RunFolderError(
                 f"Cannot use {self.path} as a run folder: {error.strerror or error}"
             ) from error
-
-
-def _has_relations(folder: Path) -> bool:
-    return json.loads((folder / RECORD).read_bytes()).get("relations") is not None

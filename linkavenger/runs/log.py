@@ -15,7 +15,7 @@ from linkavenger.relations.proposals import Kind
 from linkavenger.resolution.relations import RELATION, RELATION_COLUMNS
 from linkavenger.resolution.verdicts import COLUMNS, ON_ENTITY, SIDES, Verdict, Via
 from linkavenger.runs.folder import VERDICTS, VERDICTS_LOCK
-from linkavenger.sources.dump import reading
+from linkavenger.sources.archives import reading
 
 
 def now() -> str:

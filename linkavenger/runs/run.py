@@ -13,7 +13,7 @@ from linkavenger.profiles.profile import Profiles
 from linkavenger.profiles.scope import Scope
 from linkavenger.resolution.linkset import Linkset
 from linkavenger.resolution.relations import standing
-from linkavenger.resolution.verdicts import ANSWERS, VIA, Via, latest
+from linkavenger.resolution.verdicts import ANSWERS, SIDES, VIA, Via, latest
 from linkavenger.runs.folder import FORMAT
 from linkavenger.settings import Settings
 from linkavenger.sources import Origin
@@ -44,6 +44,7 @@ class Run:
     def record(self) -> dict[str, Any]:
         """The part of `run.json` that verdicts leave alone."""
         entities = {"source": self.linkset.source_entities, "target": self.linkset.target_entities}
+        rows = self.linkset.rows
         return {
             "format": FORMAT,
             "linkavenger": __version__,
@@ -75,6 +76,7 @@ class Run:
             "cardinality_inferred": self.linkset.cardinality_inferred,
             "llm_hosts": self.linkset.llm_hosts,
             "voters": [asdict(voter) for voter in self.linkset.voters],
+            "table": rows and {"side": SIDES[rows[0]], "separator": rows[1].separator},
             "notes": self.linkset.notes,
             "seconds": dict(self.seconds),
             "verdicts_sha256": self.verdicts_sha256,

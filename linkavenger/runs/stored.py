@@ -16,9 +16,11 @@ from linkavenger.resolution.relations import Proposals
 from linkavenger.resolution.verdicts import SIDES
 from linkavenger.runs.folder import RunFolder
 from linkavenger.settings import Cardinality
+from linkavenger.sources.triples import Rows
 
 PARTS = "entities", "fields", "values"
-DESCRIPTIONS = [f"{side}-{part}" for side in SIDES for part in PARTS]
+DESCRIPTIONS = [f"{side}-{part}" for side in SIDES for part in PARTS] + ["cells"]
+"""All that it takes to write a run's results again."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class StoredRun:
         wanted = {"pairs", "votes", "verdicts", "identities", *(f"{side}-entities" for side in SIDES), *names}
         with RunFolder(folder).reading() as record:
             wanted |= {"proposals", "relation-verdicts"} if record.get("relations") else set()
+            wanted |= {"cells", "row-iris"} if record.get("table") and "cells" in names else set()
+            wanted -= set() if record.get("table") else {"cells"}
             try:
                 tables = {n: pl.read_parquet(folder / "state" / f"{n}.parquet", glob=False) for n in wanted}
             except pl.exceptions.PolarsError as error:
@@ -52,6 +56,13 @@ class StoredRun:
     def records(self, side: str) -> Records:
         """One side's descriptions, if they were loaded."""
         return Records(*(self.tables[f"{side}-{part}"] for part in PARTS))
+
+
+def _rows(record: dict[str, Any], tables: dict[str, pl.DataFrame]) -> tuple[int, Rows] | None:
+    if "cells" not in tables:
+        return None
+    rows = Rows(tables["cells"], tables["row-iris"].to_series(), record["table"]["separator"])
+    return SIDES.index(record["table"]["side"]), rows
 
 
 def fit_id(record: dict[str, Any]) -> str:
@@ -86,4 +97,5 @@ def _linkset(record: dict[str, Any], tables: dict[str, pl.DataFrame]) -> Linkset
         if record.get("relations")
         else None,
         tuple(AlignedFields(**edges) for edges in record.get("aligned_edges", ())),
+        _rows(record, tables),
     )

@@ -9,7 +9,7 @@ import polars as pl
 from linkavenger.errors import SourceError
 from linkavenger.relations.proposals import Kind
 from linkavenger.resolution.verdicts import ANSWERS, SIDES, Verdict
-from linkavenger.sources.dump import reading
+from linkavenger.sources.archives import reading
 
 WORDS = {"yes": Verdict.ACCEPT, "no": Verdict.REJECT} | {word.value: word for word in ANSWERS}
 HEADINGS = *SIDES, "verdict"

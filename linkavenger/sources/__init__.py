@@ -1,23 +1,27 @@
-"""Sources: RDF in, `Triples` out."""
+"""Sources: RDF or tables in, `Triples` out."""
 
 import glob
 import re
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
 import polars as pl
 
 from linkavenger.errors import SettingsError, SourceError
 from linkavenger.namespaces import is_iri
-from linkavenger.sources.dump import Dump, is_dump
+from linkavenger.sources.dump import Dump
+from linkavenger.sources.formats import JSON, extension, is_hidden, is_readable
+from linkavenger.sources.frames import is_frame, read_frame
 from linkavenger.sources.neighbourhood import Spool
 from linkavenger.sources.reading import Fetching, Reading
+from linkavenger.sources.tables.statements import read_tables
 from linkavenger.sources.tally import Tally
 from linkavenger.sources.triples import Origin, Triples, in_languages
 
@@ -26,7 +30,17 @@ if TYPE_CHECKING:
 
 __all__ = ["Fetching", "Origin", "Reading", "Source", "Triples", "is_endpoint", "is_url", "read"]
 
-type Source = str | PathLike[str] | Sequence[str | PathLike[str]] | rdflib.Graph
+LISTED = 20  # files in a note
+
+
+class Frame(Protocol):
+    """A table of Polars or pandas."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
+type Source = str | PathLike[str] | Sequence[str | PathLike[str]] | rdflib.Graph | Frame
 
 
 def is_endpoint(source: Source, how: Reading) -> bool:
@@ -38,7 +52,7 @@ def is_endpoint(source: Source, how: Reading) -> bool:
             f"A URL may hold no password. Set LINKAVENGER_{how.side.upper()}_USER and _PASSWORD."
         )
     name = re.split("[?#]", str(source))[0].partition("//")[2].partition("/")[2]
-    return how.format == "endpoint" if how.format else not is_dump(PurePosixPath(PurePosixPath(name).name))
+    return how.format == "endpoint" if how.format else not is_readable(PurePosixPath(name))
 
 
 def read(source: Source, how: Reading | None = None, fetching: Fetching | None = None) -> Triples:
@@ -54,26 +68,42 @@ def read(source: Source, how: Reading | None = None, fetching: Fetching | None =
     elif how.graph or how.where or how.format == "endpoint":
         raise SettingsError(f"The {how.side} is not an endpoint's URL, so it takes no graph or pattern.")
     elif isinstance(source, PathLike | Sequence):
-        with TemporaryDirectory() as scratch:
-            triples = _read_files(source, how, fetching, Path(scratch))
+        with _scratch() as scratch:
+            triples = _read_files(source, how, fetching, scratch)
+    elif is_frame(source):
+        triples = read_frame(source, how)
     else:
         from linkavenger.sources.graph import read_graph
 
-        triples = read_graph(source)
+        triples = read_graph(cast("rdflib.Graph", source))
+    if (how.key or how.sheet or how.split) and not triples.rows:
+        raise SettingsError(f"The {how.side} is RDF and no table, so it takes no id, sheet or split.")
     return replace(triples, frame=in_languages(triples.frame, how.languages))
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    try:
+        with TemporaryDirectory() as scratch:
+            yield Path(scratch)
+    except OSError as error:
+        raise SourceError(
+            f"Cannot write to the temporary folder: {error.strerror or error}. "
+            "Make room there, or name another folder in the variable TMPDIR."
+        ) from error
 
 
 def _read_files(
     source: PathLike[str] | Sequence[str | PathLike[str]], how: Reading, fetching: Fetching, scratch: Path
 ) -> Triples:
-    syntax, base, notes = how.format and f".{how.format}", how.base, tuple[str, ...]()
+    syntax, base, notes, others = how.format, how.base, tuple[str, ...](), list[PurePath]()
     location: str | None
     if source == "-":
         files, name, location, syntax = (
             [scratch / "standard input"],
             "standard input",
             None,
-            syntax or ".trig",
+            syntax or "trig",
         )
         with files[0].open("wb") as copy:
             shutil.copyfileobj(sys.stdin.buffer, copy)
@@ -85,26 +115,50 @@ def _read_files(
         base = base or (location if is_iri(location) else None)
     else:
         paths = [Path(path) for path in ([source] if isinstance(source, str | PathLike) else source)]
-        files = [file for path in paths for file in _files(path)]
+        files = [file for path in paths for file in _files(path, others)]
         name, location = (
             ", ".join(p.resolve().name for p in paths),
             ", ".join(str(p.resolve()) for p in paths),
         )
-    dump, tally = Dump(files, syntax, base), Tally(scratch)
+    dump, tally = Dump(files, replace(how, format=syntax, base=base)), Tally(scratch)
     batches = tally.counting(dump.batches(fetching.advance))
     frame = (
         Spool(batches, scratch).of_classes(how.classes, dump.prefixes) if how.classes else pl.concat(batches)
     )
-    return Triples(frame, replace(dump.origin(name, location), notes=notes, statements=tally.total()))
+    origin, unread = dump.origin(name, location), [*others, *dump.unread]
+    if dump.tables and not dump.with_statements:
+        origin = replace(origin, notes=notes + _on_unread(name, unread))
+        return read_tables([dump.sheet(table, how) for table in dump.tables], how, origin)
+    if not dump.with_statements and (not unread or set(unread) - set(files)):
+        listed = ", ".join(file.name for file in unread[:LISTED]) or "none"
+        raise SourceError(
+            f"{name} is empty: it holds no RDF statements and no table. Its files are: {listed}"
+        )
+    if not dump.with_statements and extension(unread[0]) in JSON:
+        raise SourceError(
+            f"{name} is empty: it holds no RDF statements. If it is plain JSON, give it a JSON-LD context "
+            "with --context FILE, or save it as a table."
+        )
+    notes += _on_unread(name, [*unread, *(table.name for table in dump.tables)])
+    return Triples(frame, replace(origin, notes=notes, statements=tally.total()))
 
 
-def _files(path: Path) -> list[Path]:
-    """A file itself, the RDF files under a folder, or the files that a pattern matches."""
+def _on_unread(name: str, files: Sequence[PurePath]) -> tuple[str, ...]:
+    listed = ", ".join(sorted(file.name for file in files)[:LISTED])
+    more = f" and {len(files) - LISTED:,} more" * (len(files) > LISTED)
+    return (f"These files of {name} were not read, or gave no statements: {listed}{more}.",) * bool(files)
+
+
+def _files(path: Path, others: list[PurePath]) -> list[Path]:
+    """A file itself, the files that a pattern matches, or those under a folder, less the `others` there."""
     if path.is_dir():
-        found = [file for file in path.rglob("*") if is_dump(file.relative_to(path)) and file.is_file()]
-        if not found:
-            raise SourceError(f"The folder {path} has no RDF files.")
-        return sorted(found)
+        found = sorted(
+            file for file in path.rglob("*") if not is_hidden(file.relative_to(path)) and file.is_file()
+        )
+        others += [file for file in found if not is_readable(file)]
+        if not (found := list(filter(is_readable, found))):
+            raise SourceError(f"The folder {path} has no RDF files and no tables.")
+        return found
     return [path] if path.exists() else sorted(map(Path, glob.glob(str(path)))) or [path]  # noqa: PTH207
 
 

@@ -8,7 +8,7 @@ import tenacity
 
 from linkavenger.cache import key_of
 from linkavenger.errors import SourceError
-from linkavenger.sources.dump import reading
+from linkavenger.sources.archives import reading
 from linkavenger.sources.endpoint import age_note
 from linkavenger.sources.reading import Reading
 from linkavenger.web import Service, pause

@@ -1,103 +1,79 @@
-"""Read RDF files: one or many, plain, compressed or zipped."""
+"""Read files as one source: RDF in any syntax, or else tables."""
 
 import hashlib
-import lzma
-import re
-import zipfile
-import zlib
-from collections.abc import Iterator, Sequence
-from compression.zstd import ZstdError
-from contextlib import contextmanager
-from io import BufferedReader, RawIOBase, TextIOWrapper
-from itertools import accumulate
+from collections.abc import Iterable, Iterator, Sequence
+from io import BufferedReader, TextIOWrapper
+from itertools import chain, islice
 from pathlib import Path, PurePath
-from typing import IO, Any
+from typing import Any
 
 import polars as pl
 import pyoxigraph as ox
-from isal import isal_zlib
-from xopen import xopen
 
 from linkavenger.errors import SourceError
 from linkavenger.progress import Advance, unwatched
-from linkavenger.sources.lines import Lines
-from linkavenger.sources.triples import Origin, Triples, batches, scoped, to_columns
+from linkavenger.sources.archives import Allowance, members, reading
+from linkavenger.sources.formats import COMPRESSIONS, JSON, SYNTAXES, TABLES, extension
+from linkavenger.sources.jsonld import Contexts, MissingContextError, documents
+from linkavenger.sources.lines import CHUNK, Lines
+from linkavenger.sources.reading import Reading
+from linkavenger.sources.tables.files import TableFile, features_file, is_geojson, table_file
+from linkavenger.sources.tables.sheet import Sheet
+from linkavenger.sources.triples import BATCH, Origin, Triples, as_lines, scoped, split_lines, to_columns
 from linkavenger.sources.xml import plain_xml, with_canonical_markup
 
-FORMATS = {
-    ".nt": ox.RdfFormat.N_TRIPLES,
-    ".nq": ox.RdfFormat.N_QUADS,
-    ".ttl": ox.RdfFormat.TURTLE,
-    ".n3": ox.RdfFormat.TURTLE,
-    ".trig": ox.RdfFormat.TRIG,
-    ".rdf": ox.RdfFormat.RDF_XML,
-    ".owl": ox.RdfFormat.RDF_XML,
-    ".xml": ox.RdfFormat.RDF_XML,
-    ".jsonld": ox.RdfFormat.JSON_LD,
-    ".json": ox.RdfFormat.JSON_LD,
-}
-COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
-EXPANSION, EXPANDED = 2000, 2**28  # a file may grow so many times, or to so many bytes
-NESTING = 200  # levels of JSON; lxml has its own limit of 256
 SKIPPED_LISTED = 1000
-
-
-def extension(path: PurePath) -> str:
-    """The part of a file's name that tells its format: `.nt` of `dump.NT.gz`."""
-    return Path(path.stem if path.suffix.lower() in COMPRESSIONS else path.name).suffix.lower()
-
-
-def is_dump(path: PurePath) -> bool:
-    """Whether the name is that of RDF, and not of what an archiver left beside it."""
-    return extension(path) in (*FORMATS, ".zip") and not any(
-        p.startswith((".", "__MACOSX")) for p in path.parts
-    )
-
-
-@contextmanager
-def reading(path: object) -> Iterator[None]:
-    """Report any failure to get a file's text as a `SourceError`."""
-    try:
-        yield
-    except (EOFError, zipfile.BadZipFile, lzma.LZMAError, zlib.error, isal_zlib.error, ZstdError) as error:  # type: ignore[misc]
-        raise SourceError(f"{path} is cut short or damaged: {error}") from error
-    except UnicodeDecodeError as error:
-        raise SourceError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    except (OSError, RuntimeError) as error:
-        raise SourceError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
+SMALL = 2**16  # bytes of N-Triples that are parsed sooner than they are split in columns on their own
+type Part = pl.DataFrame | bytes
+"""Statements as columns, or still as canonical N-Quads."""
 
 
 def read_dump(path: Path) -> Triples:
-    """The whole of one file. Unlike a source to link, it may have no bad line."""
-    dump = Dump([path])
+    """The whole of one file of RDF. Unlike a source to link, it may have no bad line."""
+    dump = Dump([path], Reading())
     frame, origin = pl.concat(dump.batches()), dump.origin(path.name, str(path.resolve()))
     if origin.skipped:
         raise SourceError(f"{path} is not valid: {origin.skipped[0]}")
+    if dump.tables and frame.is_empty():
+        raise SourceError(f"{path} is a table, and RDF is needed here.")
     return Triples(frame, origin)
 
 
 class Dump:
-    """Some files as one source. `syntax` is an extension that overrides theirs."""
+    """Some files as one source. A format in `how` overrides their names."""
 
-    def __init__(self, files: Sequence[Path], syntax: str | None = None, base: str | None = None) -> None:
-        self.files, self.syntax, self.base = files, syntax, base
+    def __init__(self, files: Sequence[Path], how: Reading) -> None:
+        self.files, self.how, self.contexts = files, how, Contexts(how.contexts)
         self.hashes: list[str] = []
         self.prefixes: dict[str, str] = {}
         self.skipped: list[str] = []
+        self.tables: list[TableFile] = []
+        """They are read only if there turns out to be no RDF beside them."""
+        self.unread: list[PurePath] = []
+        """The members that have another format, or no statements."""
+        self.with_statements = 0
 
     def batches(self, advance: Advance = unwatched) -> Iterator[pl.DataFrame]:
-        """The statements, a bounded number at a time. Raises rather than end early."""
+        """The statements of the RDF, a bounded number at a time. Raises rather than end early."""
         yield to_columns(iter(()))
-        for done, path in enumerate(self.files):
-            with reading(path), path.open("rb") as raw:
-                self.hashes.append(hashlib.file_digest(raw, "sha256").hexdigest())
-                if not (size := raw.tell()) and len(self.files) == 1:
-                    raise SourceError(f"{path} is empty.")
-                raw.seek(0)
-                for k, (name, data) in enumerate(self._members(path, raw) if size else ()):
-                    for frame in self._parse(name, BufferedReader(_Limited(data, name, size), 2**16)):
-                        advance((done + raw.tell() / size) / len(self.files))
-                        yield scoped(frame, f"f{done}m{k}") if done or k else frame
+        waiting, names, size = list[bytes](), dict[PurePath, None](), 0
+        for name, part in self._parts(advance):
+            if isinstance(part, bytes):  # splitting has a fixed cost, which many small files share
+                waiting.append(part)
+                names[name], size = None, size + len(part)
+            else:
+                yield part
+            if size > CHUNK:
+                yield _split(waiting, names)
+                waiting, names, size = [], {}, 0
+        if waiting:
+            yield _split(waiting, names)
+
+    @staticmethod
+    def sheet(table: TableFile, how: Reading) -> Sheet:
+        """One of its `tables`."""
+        with reading(table.name):
+            return table.read(how)
 
     def origin(self, name: str, location: str | None) -> Origin:
         """What is known once the batches have been read."""
@@ -110,77 +86,114 @@ class Dump:
             name, location, sha256, self.prefixes, len(self.skipped), tuple(self.skipped[:SKIPPED_LISTED])
         )
 
-    def _members(self, path: Path, raw: IO[bytes]) -> Iterator[tuple[PurePath, IO[bytes]]]:
-        if extension(path) != ".zip":
-            with xopen(raw, "rb", threads=0) as data:
-                yield path, data
-            return
-        with zipfile.ZipFile(raw) as archive:
-            for name in sorted(name for name in archive.namelist() if is_dump(PurePath(name))):
-                with archive.open(name) as member, xopen(member, "rb", threads=0) as data:
-                    yield path / name, data
+    def _parts(self, advance: Advance) -> Iterator[tuple[PurePath, Part]]:
+        for done, path in enumerate(self.files):
+            with reading(path), path.open("rb") as raw:
+                self.hashes.append(hashlib.file_digest(raw, "sha256").hexdigest())
+                if not (size := raw.tell()) and len(self.files) == 1:
+                    raise SourceError(f"{path} is empty.")
+                raw.seek(0)
+                allowance = Allowance(path, size)
+                for name, data in members(path, raw, allowance) if size else [(path, None)]:
+                    tables, found = len(self.tables), False
+                    for part in self._parse(name, data, allowance) if data else ():
+                        advance((done + raw.tell() / size) / len(self.files))
+                        found |= bool(len(part))
+                        yield name, part
+                    self.with_statements += found
+                    self.unread += [name] * (not found and len(self.tables) == tables)
 
-    def _parse(self, name: PurePath, data: BufferedReader[Any]) -> Iterator[pl.DataFrame]:
-        syntax = FORMATS.get(self.syntax or extension(name))
-        if syntax is None:
-            raise SourceError(
-                f"Cannot tell the RDF format of {name}. Its name must end in .zip or in one of "
-                f"{', '.join(FORMATS)}, then optionally {', '.join(COMPRESSIONS)}."
-            )
+    def _parse(self, name: PurePath, data: BufferedReader[Any], allowance: Allowance) -> Iterator[Part]:
+        kind = f".{self.how.format}" if self.how.format else extension(name)
         try:
-            if syntax in (ox.RdfFormat.N_TRIPLES, ox.RdfFormat.N_QUADS):
-                yield from (lines := Lines(data))
-                self.skipped += [f"{name.name}, line {number}: {cause}" for number, cause in lines.skipped]
+            if kind in TABLES:
+                self.tables.append(table_file(name, kind, data, allowance))
+            elif kind in JSON:
+                yield from self._json(name, data)
+            elif kind in SYNTAXES:
+                yield from self._rdf(name, data, SYNTAXES[kind])
             else:
-                # Lenient, since real dumps hold odd IRIs and language tags. Link ends are checked later.
-                is_xml = syntax == ox.RdfFormat.RDF_XML
-                quads = ox.parse(
-                    plain_xml(data) if is_xml else _text(data, syntax),
-                    syntax,
-                    base_iri=self.base,
-                    lenient=True,
+                raise SourceError(
+                    f"Cannot tell the format of {name}. Name it with --{self.how.side}-format, or let its "
+                    "name end in .ttl, .nt, .rdf, .jsonld, .csv, .xlsx or the like, "
+                    f"then optionally {', '.join(COMPRESSIONS)}."
                 )
-                yield from map(with_canonical_markup, batches(quads)) if is_xml else batches(quads)
-                self.prefixes |= quads.prefixes
         except (SyntaxError, MemoryError) as error:
-            raise SourceError(_explain(name, syntax, getattr(error, "msg", str(error)))) from error
+            raise SourceError(
+                _explain(name, SYNTAXES.get(kind), getattr(error, "msg", str(error)))
+            ) from error
+        except MissingContextError as error:
+            raise SourceError(
+                f"{name} names the remote JSON-LD context {str(error)[:200]!r}, which is never fetched. "
+                "Download it, and give it with --context FILE. Of several, give each as ADDRESS=FILE."
+            ) from None
         except pl.exceptions.PolarsError as error:
-            raise SourceError(f"{name} has an IRI or language tag with a control character in it.") from error
+            raise _control_character([name]) from error
+
+    def _rdf(self, name: PurePath, data: BufferedReader[Any], syntax: ox.RdfFormat) -> Iterator[Part]:
+        scope = f"f{self.with_statements}" * bool(self.with_statements)
+        if syntax in (ox.RdfFormat.N_TRIPLES, ox.RdfFormat.N_QUADS):
+            lines = Lines(data)
+            if scope and (small := lines.whole_if_under(SMALL)):
+                yield small
+                return
+            yield from (scoped(frame, scope) if scope else frame for frame in lines)
+            self.skipped += [f"{name.name}, line {number}: {cause}" for number, cause in lines.skipped]
+            return
+        is_xml = syntax == ox.RdfFormat.RDF_XML
+        quads = self._quads(
+            plain_xml(data) if is_xml else TextIOWrapper(data, "utf-8-sig", newline=""), syntax
+        )
+        for part in _canonical(quads):
+            yield (
+                with_canonical_markup(split_lines(as_lines(part)))
+                if is_xml and b"XMLLiteral" in part
+                else part
+            )
+        self.prefixes |= quads.prefixes
+
+    def _json(self, name: PurePath, data: BufferedReader[Any]) -> Iterator[Part]:
+        records = documents(TextIOWrapper(data, "utf-8-sig"))
+        first = list(islice(records, 1))
+        if first and is_geojson(first[0]):
+            self.tables.append(features_file(name, [*first, *records]))
+            return
+        for document in self.contexts.standalone(chain(first, records), f"f{self.with_statements}"):
+            quads = ox.parse(document, ox.RdfFormat.JSON_LD, base_iri=self.how.base, lenient=True)
+            yield from _canonical(quads)
+            self.prefixes |= quads.prefixes
+
+    def _quads(self, document: bytes | TextIOWrapper[Any], syntax: ox.RdfFormat) -> ox.QuadParser:
+        # Lenient, since real dumps hold odd IRIs and language tags. Link ends are checked later.
+        later = bool(self.with_statements)
+        return ox.parse(document, syntax, base_iri=self.how.base, lenient=True, rename_blank_nodes=later)
 
 
-class _Limited(RawIOBase):
-    """A stream that refuses to expand out of all proportion."""
-
-    def __init__(self, data: IO[bytes], name: PurePath, size: int) -> None:
-        self.data, self.file, self.left = data, name, max(EXPANDED, EXPANSION * size)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        chunk = self.data.read(len(buffer))
-        buffer[: len(chunk)], self.left = chunk, self.left - len(chunk)
-        if self.left < 0:
-            raise SourceError(f"{self.file} expands more than the limit of {EXPANSION:,} times.")
-        return len(chunk)
+def _canonical(quads: Iterator[ox.Quad]) -> Iterator[bytes]:
+    while lines := ox.serialize(islice(quads, BATCH), format=ox.RdfFormat.N_QUADS):
+        yield lines
 
 
-def _text(data: BufferedReader[Any], syntax: ox.RdfFormat) -> str | TextIOWrapper[Any]:
-    """The document as Oxigraph can safely take it."""
-    text = TextIOWrapper(data, "utf-8-sig", newline="")
-    if syntax != ox.RdfFormat.JSON_LD:
-        return text
-    document = text.read()
-    brackets = re.sub(r'"(?:[^"\\]++|\\.)*+"|[^"{}\[\]]++', "", document)
-    if max(accumulate(1 if sign in "{[" else -1 for sign in brackets), default=0) > NESTING:
-        raise SyntaxError(f"it is nested deeper than the limit of {NESTING}")
-    return document
+def _split(parts: list[bytes], names: Iterable[PurePath]) -> pl.DataFrame:
+    try:
+        return split_lines(as_lines(b"".join(parts)))
+    except pl.exceptions.PolarsError as error:
+        raise _control_character(list(names)) from error
 
 
-def _explain(name: PurePath, syntax: ox.RdfFormat, cause: str) -> str:
-    if "remote contexts" in cause:
-        return f"{name} names a remote JSON-LD context, which is never fetched. Paste it into the file."
+def _control_character(names: Sequence[PurePath]) -> SourceError:
+    which = names[0] if len(names) == 1 else f"One of the files from {names[0]} to {names[-1]}"
+    return SourceError(f"{which} has an IRI or language tag with a control character in it.")
+
+
+def _explain(name: PurePath, syntax: ox.RdfFormat | None, cause: str) -> str:
+    advice = ""
     if cause.startswith("Entity '"):
-        cause += ". An external entity is never fetched: paste its text into the file"
-    cause = cause if cause.isprintable() else repr(cause)[1:-1]
-    return f"{name} is not valid {syntax.name}, or is cut short: {cause[:200]}"
+        advice = " An external entity is never fetched: paste its text into the file."
+    elif syntax in (ox.RdfFormat.TURTLE, ox.RdfFormat.TRIG):
+        advice = " Mend or delete the statement there; the fault is often a missing dot or quote just before."
+        advice += " Nothing was linked, since the statements after it cannot be trusted."
+    cause = (cause if cause.isprintable() else repr(cause)[1:-1]).removeprefix("Parser error ")
+    return (
+        f"{name} is not valid {syntax.name if syntax else 'JSON-LD'}, or is cut short: {cause[:200]}.{advice}"
+    )

@@ -12,7 +12,9 @@ from linkavenger.sources.triples import BLANK, Origin, Triples
 def read_graph(graph: rdflib.Graph) -> Triples:
     """Read a graph, or every graph of a dataset. The hash covers all but blank node labels."""
     if not isinstance(graph, rdflib.Graph):
-        raise TypeError(f"A source must be a path or an rdflib.Graph, not {type(graph).__name__}.")
+        raise TypeError(
+            f"A source must be a path, an rdflib.Graph or a data frame, not {type(graph).__name__}."
+        )
     statements = graph.quads() if isinstance(graph, rdflib.ConjunctiveGraph) else graph
     rows = [
         (

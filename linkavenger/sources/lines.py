@@ -30,8 +30,17 @@ class Lines:
     """The good lines of a stream in batches, and then the bad ones in `skipped`."""
 
     def __init__(self, data: IO[bytes]) -> None:
-        self.data = data
+        self.data, self.start = data, b""
         self.skipped: list[tuple[int, str]] = []
+
+    def whole_if_under(self, size: int) -> bytes | None:
+        """A small file without a fault as canonical N-Quads, with blank nodes of its own."""
+        self.start = self.data.read(size)
+        with suppress(SyntaxError):
+            if len(self.start) < size:
+                quads = ox.parse(self.start, ox.RdfFormat.N_QUADS, rename_blank_nodes=True)
+                return ox.serialize(quads, format=ox.RdfFormat.N_QUADS)
+        return None
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
         good = 0
@@ -46,7 +55,8 @@ class Lines:
     def _chunks(self) -> Iterator[tuple[bytes, int, int]]:
         """Whole lines, with the number of the first, and how many there are."""
         number = 1
-        while chunk := self.data.read(CHUNK):
+        while chunk := self.start + self.data.read(CHUNK):
+            self.start = b""
             rest = self.data.readline(LONGEST_LINE)
             if len(rest) == LONGEST_LINE:
                 raise SyntaxError(f"a line is longer than the limit of {LONGEST_LINE >> 20} MB")

@@ -7,6 +7,7 @@ from typing import Protocol
 import polars as pl
 
 from linkavenger.namespaces import RDFS, TYPE, expand
+from linkavenger.parquet import write_parquet
 from linkavenger.sources.triples import BLANK
 
 HOPS = 4  # reaches a date in an event-style model; each more hop adds time and distant noise
@@ -66,7 +67,7 @@ class Spool:
         self.files = []
         for k, batch in enumerate(batches):
             self.files.append(folder / f"{k}.parquet")
-            batch.write_parquet(self.files[-1], compression="lz4", statistics=False)
+            write_parquet(batch, self.files[-1])
 
     def of_classes(self, names: Sequence[str], prefixes: Mapping[str, str]) -> pl.DataFrame:
         """The members with their neighbourhood, and enough of the rest to say what other classes exist."""

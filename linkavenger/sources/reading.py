@@ -23,12 +23,20 @@ class Reading:
     limit: int | None = None
     refresh: bool = False
     timeout: float = 90
+    key: str | None = None
+    """The column of a table that has its ids."""
+    sheet: str | None = None
+    split: str | None = None
+    contexts: Sequence[str] = ()
+    row_base: str | None = None
+    """What stands in for a missing base, where no link is to be made."""
 
     @classmethod
     def of(cls, side: str, settings: Settings) -> Reading:
         """Take the `source` or `target` settings."""
-        classes, syntax, base, graph, where = (
-            getattr(settings, f"{side}_{n}") for n in ("class", "format", "base", "graph", "where")
+        classes, syntax, base, graph, where, key, sheet, split = (
+            getattr(settings, f"{side}_{n}")
+            for n in ("class", "format", "base", "graph", "where", "id", "sheet", "split")
         )
         limit = settings.limit if side == "source" else None
         return cls(
@@ -42,6 +50,10 @@ class Reading:
             limit,
             settings.refresh,
             settings.timeout,
+            key,
+            sheet,
+            split,
+            settings.context,
         )
 
 

@@ -12,6 +12,7 @@ from linkavenger.namespaces import XSD
 
 BATCH = 50_000  # statements held as text at once: memory against calls into Polars
 BLANK = "_:"
+ADDED = "match_iri", "match_label", "match_probability", "match_outcome"  # to a table that was linked
 SCHEMA = dict.fromkeys(("subject", "predicate", "object", "literal", "language", "datatype"), pl.String) | {
     "literal": pl.Boolean
 }
@@ -38,6 +39,15 @@ class Origin:
 
 
 @dataclass(frozen=True)
+class Rows:
+    """A source that is a table, as it was given."""
+
+    cells: pl.DataFrame
+    iris: pl.Series
+    separator: str
+
+
+@dataclass(frozen=True)
 class Triples:
     """The statements of one source, from all its graphs."""
 
@@ -48,6 +58,7 @@ class Triples:
     """The only subjects that may be entities, if the rest were read just to describe them."""
     pooled: bool = False
     """Whether they are what searches found in something far larger: perhaps nothing, or only look-alikes."""
+    rows: Rows | None = None
 
 
 def batches(quads: Iterator[ox.Quad]) -> Iterator[pl.DataFrame]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from linkavenger.arrays import Mask
 from linkavenger.values.table import CANONICAL, FIELD, Table
 
 LEGAL_FORM = "legal-form"  # the last step of the fields that are made here
@@ -79,7 +80,7 @@ def with_legal_forms(tables: Sequence[Table]) -> list[Table]:
     ]
 
 
-def _split(table: Table, fields: Sequence[bool]) -> Table:
+def _split(table: Table, fields: Mask) -> Table:
     rows = table.rows(fields).filter(CANONICAL.str.contains(FORM))
     rows = rows.with_columns(
         text=CANONICAL.str.extract(FORM, 0), canonical=CANONICAL.str.replace_all(FORM, "")

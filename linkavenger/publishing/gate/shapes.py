@@ -1,4 +1,4 @@
-"""SHACL validation. This is the only module that runs the engine on data."""
+"""SHACL validation. Only this module and `timed` run the engine on data."""
 
 import re
 from collections import Counter
@@ -13,6 +13,7 @@ from rdflib.term import Node
 
 from linkavenger.errors import ShapesError, SourceError
 from linkavenger.namespaces import XSD
+from linkavenger.publishing.gate import timed
 from linkavenger.publishing.gate.syntax import faults
 from linkavenger.publishing.terms import VOCABULARY, joined, ntriples, vocabulary_file
 from linkavenger.sources.dump import read_dump
@@ -45,8 +46,8 @@ class Result:
 class Shapes:
     """The shapes of one file, known to be well formed."""
 
-    def __init__(self, graph: Graph, name: str) -> None:
-        self.name = name
+    def __init__(self, graph: Graph, name: str, timeout: float | None = None) -> None:
+        self.name, self.timeout = name, timeout
         try:
             fault = next(faults(graph), None)
         except ValueError as error:
@@ -73,8 +74,8 @@ class Shapes:
         }
 
     @classmethod
-    def read(cls, path: Path) -> Shapes:
-        """A user's file, in any RDF format."""
+    def read(cls, path: Path, timeout: float | None = None) -> Shapes:
+        """A user's file, in any RDF format. Each validation by it may take `timeout` seconds."""
         try:
             text = joined(ntriples(read_dump(path).frame))
         except SourceError as error:
@@ -84,7 +85,7 @@ class Shapes:
             (_term(q.subject), _term(q.predicate), _term(q.object))
             for q in ox.parse(text, ox.RdfFormat.N_TRIPLES, lenient=True)
         )
-        return cls(graph, path.name)
+        return cls(graph, path.name, timeout)
 
     @classmethod
     def default(cls, predicate: str, cardinality: str, of_relations: bool = False) -> Shapes:
@@ -150,10 +151,16 @@ class Shapes:
         )
 
     def _run(self, turtle: str, shapes: Graph) -> list[dict[str, str]]:
+        text = shapes.serialize(format="nt")
         try:
-            return list(
-                shacl_rust.validate(turtle, shapes.serialize(format="nt"), experimental_index=True)["results"]
-            )
+            if self.timeout:
+                return timed.validate(turtle, text, self.timeout)
+            return list(shacl_rust.validate(turtle, text, experimental_index=True)["results"])
+        except TimeoutError:
+            raise ShapesError(
+                f"Validation by {self.name} did not finish in {self.timeout:g} seconds, so nothing was "
+                "published. Look for a SPARQL query that joins unrelated patterns, or raise --shapes-timeout."
+            ) from None
         except ValueError as error:
             raise ShapesError(f"Validation by {self.name} failed: {str(error).splitlines()[0]}") from error
 

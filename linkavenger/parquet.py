@@ -1,0 +1,17 @@
+"""Keep a table on the disk."""
+
+import os
+import re
+from pathlib import Path
+
+import polars as pl
+
+
+def write_parquet(table: pl.DataFrame, path: Path) -> None:
+    """Raises `OSError` for a full disk, which Polars would report as a fault of the format."""
+    try:
+        table.write_parquet(path, compression="lz4", statistics=False)
+    except pl.exceptions.ComputeError as error:
+        if code := re.search(r"\(os error (\d+)\)", str(error)):
+            raise OSError(int(code[1]), os.strerror(int(code[1]))) from error
+        raise

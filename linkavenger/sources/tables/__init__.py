@@ -1,0 +1,1 @@
+"""Tables as a source: a row is an entity, and a column a field."""
