@@ -90,8 +90,9 @@ def test_an_iri_on_both_sides_is_evidence_and_never_a_link():
     assert "same IRI on both sides" in linkset.notes[0]
 
 
-def test_a_source_linked_to_itself_gives_no_links(tmp_path):
-    assert not link(LIBRARY, LIBRARY, output=tmp_path).links
+def test_a_source_linked_to_its_own_iris_gives_no_links(tmp_path):
+    (tmp_path / "copy.ttl").write_text(LIBRARY.read_text("utf-8") + "# A copy", "utf-8")
+    assert not link(LIBRARY, tmp_path / "copy.ttl", output=tmp_path / "run").links
     assert (tmp_path / "links.nt").read_bytes() == b""
 
 
