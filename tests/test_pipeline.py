@@ -93,7 +93,7 @@ def test_an_iri_on_both_sides_is_evidence_and_never_a_link():
 def test_a_source_linked_to_its_own_iris_gives_no_links(tmp_path):
     (tmp_path / "copy.ttl").write_text(LIBRARY.read_text("utf-8") + "# A copy", "utf-8")
     assert not link(LIBRARY, tmp_path / "copy.ttl", output=tmp_path / "run").links
-    assert (tmp_path / "links.nt").read_bytes() == b""
+    assert (tmp_path / "run/links.nt").read_bytes() == b""
 
 
 def test_unrelated_sources_give_no_links():
