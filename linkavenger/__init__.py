@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from linkavenger.errors import (
     ClusterError,
     LinkavengerError,
+    MisfitError,
     ModelError,
     PublishError,
     RunFolderError,
@@ -25,12 +26,14 @@ if TYPE_CHECKING:
     from linkavenger.review.refitting import Refit, refit
     from linkavenger.settings import Settings
     from linkavenger.training.finetuning import finetune, select_examples
+    from linkavenger.updates import Update, update
 
 __all__ = [
     "ClusterError",
     "Link",
     "LinkavengerError",
     "Linkset",
+    "MisfitError",
     "ModelError",
     "Publication",
     "PublishError",
@@ -41,6 +44,7 @@ __all__ = [
     "SettingsError",
     "ShapesError",
     "SourceError",
+    "Update",
     "ViolationError",
     "__version__",
     "dedupe",
@@ -50,6 +54,7 @@ __all__ = [
     "publish",
     "refit",
     "select_examples",
+    "update",
 ]
 
 # Imported on first use, so that `linkavenger --help` does not wait for Polars and SciPy.
@@ -63,6 +68,8 @@ _HOMES = {
     "Relation": "resolution.relations",
     "Settings": "settings",
     "import_verdicts": "review.imports",
+    "Update": "updates",
+    "update": "updates",
     "Refit": "review.refitting",
     "refit": "review.refitting",
     "finetune": "training.finetuning",

@@ -25,6 +25,10 @@ class RunFolderError(LinkavengerError):
     """A run folder cannot be read, or cannot be written without losing something."""
 
 
+class MisfitError(LinkavengerError):
+    """New data lacks what a run's model compares, so it cannot be updated without a refit."""
+
+
 class PublishError(LinkavengerError):
     """A run cannot be published, or its destination cannot be written without losing something."""
 

@@ -14,6 +14,7 @@ from linkavenger.progress import Steps
 from linkavenger.resolution.verdicts import NO_VERDICTS, SIDES, in_force
 from linkavenger.runs.folder import RunFolder
 from linkavenger.runs.log import VerdictLog
+from linkavenger.runs.stored import StoredRun
 from linkavenger.settings import Settings
 from linkavenger.sources import Fetching, Origin, Reading, Source, Triples, read
 
@@ -57,9 +58,17 @@ def _whole_of(side: str, triples: Mapping[str, Triples], settings: Settings) -> 
 
 
 def gather(
-    sources: Mapping[str, Source], settings: Settings, folder: RunFolder | None, cache: Cache, step: Steps
+    sources: Mapping[str, Source],
+    settings: Settings,
+    folder: RunFolder | None,
+    cache: Cache,
+    step: Steps,
+    earlier: StoredRun | None = None,
 ) -> Inputs:
-    """Read the sources, or the source and what a look-up finds for it. The folder must suit them."""
+    """Read the sources, or the source and what a look-up finds for it.
+
+    The folder must suit them, unless they are to update its `earlier` run. Then they are fetched anew.
+    """
     log, fingerprint = VerdictLog(folder.path).read() if folder else (NO_VERDICTS, "")
     log = pl.concat([read_known(settings.known), log])
     fetching, lookup = Fetching(cache, folder.downloads if folder else None), None
@@ -73,7 +82,9 @@ def gather(
     for side in ["source"] if lookup else sources:
         with step(f"reading {side}") as advance:
             triples[side] = read(
-                sources[side], Reading.of(side, settings), replace(fetching, advance=advance)
+                sources[side],
+                replace(Reading.of(side, settings), refresh=settings.refresh or bool(earlier)),
+                replace(fetching, advance=advance),
             )
     if len(triples) == 2 and _whole_of("source", triples, settings) == _whole_of("target", triples, settings):
         raise SettingsError(
@@ -81,11 +92,15 @@ def gather(
             "To find the duplicates within one source, run: linkavenger dedupe SOURCE -o RUN"
         )
     inputs = Inputs(triples, frozenset(), log, fingerprint)
-    if folder:
+    if folder and not earlier:
         folder.check(
             inputs.origins | ({"target": lookup.origin} if lookup else {}), pilot=bool(settings.limit)
         )
     if not lookup:
         return inputs
-    target, failed = lookup.find(triples["source"], in_force(log).unpivot(SIDES)["value"].drop_nulls())
+    named = in_force(log).unpivot(SIDES)["value"].drop_nulls()
+    before = (
+        None if settings.refresh or not earlier else (earlier.records("source"), earlier.records("target"))
+    )
+    target, failed = lookup.find(triples["source"], named, before)
     return replace(inputs, triples=triples | {"target": target}, unsearched=failed)

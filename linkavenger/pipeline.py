@@ -27,12 +27,16 @@ from linkavenger.resolution.linkset import Linkset
 from linkavenger.resolution.relations import NO_RELATION_VERDICTS, Proposals
 from linkavenger.resolution.resolve import aligned_edges, resolve
 from linkavenger.resolution.verdicts import Via, in_force
+from linkavenger.runs.changes import Account
 from linkavenger.runs.folder import RunFolder
 from linkavenger.runs.log import VerdictLog
 from linkavenger.runs.run import Run
 from linkavenger.scoring import score
 from linkavenger.settings import Settings
 from linkavenger.sources import Source
+from linkavenger.updating.account import account
+from linkavenger.updating.earlier import Comparison, Earlier, focus_of
+from linkavenger.updating.misfits import check_fields
 
 if TYPE_CHECKING:
     from linkavenger.ensemble.models import Models
@@ -84,30 +88,65 @@ def dedupe(
     return _run({"source": source}, settings, output, Steps(progress))
 
 
+def updated(
+    earlier: Earlier, sources: Mapping[str, Source], settings: Settings, step: Steps
+) -> tuple[Linkset, Account]:
+    """Run the stages again, and keep what they decided before wherever nothing has changed."""
+    folder = RunFolder(earlier.folder)
+    run, comparison = _stages(sources, settings, folder, step, earlier)
+    assert comparison
+    linkset = comparison.with_votes(run.linkset)
+    changes = account(comparison, linkset, run.scope, run.profiles)
+    with step("writing"):
+        return save(replace(run, linkset=linkset, account=changes), folder, earlier.run.fit), changes
+
+
 def _run(
     sources: Mapping[str, Source], settings: Settings, output: str | PathLike[str] | None, step: Steps
 ) -> Linkset:
-    started, folder = datetime.now(UTC), None if output is None else RunFolder(Path(output))
+    folder = None if output is None else RunFolder(Path(output))
+    run, _ = _stages(sources, settings, folder, step)
+    if not folder:
+        return run.linkset
+    with step("writing"):
+        return save(run, folder)
+
+
+def _stages(
+    sources: Mapping[str, Source],
+    settings: Settings,
+    folder: RunFolder | None,
+    step: Steps,
+    earlier: Earlier | None = None,
+) -> tuple[Run, Comparison | None]:
+    started, comparison = datetime.now(UTC), None
     if settings.model:  # a slip costs no long work
         ModelFile.read(settings.model)
     workers = on_cluster(settings.cluster) if settings.cluster else nullcontext()
     with folder.cache() if folder else nullcontext(dict[str, bytes]()) as cache, workers:
         models = _models(settings, cache, step)
         embedder = Embedder(settings.embedder) if settings.embedder else None
-        inputs = gather(sources, settings, folder, cache, step)
+        inputs = gather(sources, settings, folder, cache, step, earlier.run if earlier else None)
         with step("profiling"):
             scope = choose(*inputs.sides, settings)
             profiles = build_profiles(scope)
+        if earlier:
+            check_fields(earlier, profiles)
+            with step("comparing"):
+                comparison = earlier.compared(scope, profiles, inputs.origins)
+        saved, kept = earlier.model if earlier else None, comparison.kept() if comparison else None
         notes = [*inputs.notes(profiles, settings.limit), *scope.notes, *profiles.notes]
         blockers = blockers_for(profiles, settings, embedder, cache, step)
-        scoring = score(profiles, blockers, settings, step, in_force(inputs.log))
+        scoring = score(
+            profiles, blockers, settings, step, in_force(inputs.log), saved, focus_of(kept) if kept else None
+        )
         scores = scoring.scores
         result = models.consult(profiles, scores) if models else Consultation.skipped(scores)
     result = replace(result, shift=result.scores.log_odds - scores.log_odds)
     notes += [TRY_AN_EMBEDDER] if not (embedder or settings.lookup) and shares_little_text(profiles) else []
     notes += models.notes(result) if models else []
     hosts = models.hosts if models else ()
-    linkset = resolve(profiles, result, settings, inputs.log, inputs.unsearched, hosts, notes)
+    linkset = resolve(profiles, result, settings, inputs.log, inputs.unsearched, hosts, notes, kept)
     rows = next(((k, side.rows) for k, side in enumerate(inputs.sides) if side.rows), None)
     linkset = replace(linkset, aligned_edges=aligned_edges(profiles, scoring.aligned_edges), rows=rows)
     if not linkset.audit and len(linkset.verdicts.filter(via=Via.AUDIT)):
@@ -115,24 +154,8 @@ def _run(
     if settings.relations:
         with step("relating"):
             linkset = _with_relations(linkset, profiles, settings, folder)
-    if not folder:
-        return linkset
-    times = started, datetime.now(UTC), step.seconds
-    with step("writing"):
-        return save(
-            Run(
-                linkset,
-                scope,
-                profiles,
-                scoring.model,
-                scoring.neighbours,
-                inputs.origins,
-                settings,
-                *times,
-                inputs.verdicts_sha256,
-            ),
-            folder,
-        )
+    found = linkset, scope, profiles, scoring.model, scoring.neighbours, inputs.origins
+    return Run(*found, settings, started, datetime.now(UTC), step.seconds, inputs.verdicts_sha256), comparison
 
 
 def _with_relations(

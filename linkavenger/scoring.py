@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from linkavenger.assignment import Pairs, lead, total
 from linkavenger.blocking.candidates import Blocker, Search, find_candidates
+from linkavenger.blocking.focus import Focus
 from linkavenger.blocking.neighbours import NO_LINKS, NeighbourBlocker
 from linkavenger.errors import SettingsError
 from linkavenger.matching.evidence import MEANING, NEIGHBOURS
@@ -46,8 +47,15 @@ def score(
     settings: Settings,
     step: Steps,
     verdicts: pl.DataFrame = NO_VERDICTS,
+    saved: ModelFile | None = None,
+    focus: Focus | None = None,
 ) -> Scoring:
-    """Score the pairs with the model named in the settings, or with one that is trained on them."""
+    """Score the pairs with a `saved` model or the one named in the settings, or else with a new one.
+
+    Pairs outside the `focus` may be left out, unless those inside depend on them as neighbours or as copies.
+    """
+    saved = _fitting(ModelFile.read(settings.model), profiles, settings) if settings.model else saved
+    focus = focus if saved and NEIGHBOURS not in saved.source.further and not profiles.alone else None
     iris = [profiles.source.entities["iri"], profiles.target.entities["iri"]]
     known, top_k = known_pairs(located(verdicts, iris, profiles.alone), profiles.alone), settings.top_k or 0
 
@@ -65,7 +73,7 @@ def score(
         elif context.neighbours and links is not None:
             searching.append(NeighbourBlocker(context.neighbours))
         with step("blocking") as advance:
-            candidates = find_candidates(profiles, searching, search, known, top_k, advance)
+            candidates = find_candidates(profiles, searching, search, known, top_k, advance, focus)
         # BLAS threads would fight the pool's, and their number could change the rounding.
         with step("matching") as advance, threadpool_limits(1, "blas"):
             scored = match(profiles, candidates, given, context, bool(top_k or spread), advance)
@@ -74,8 +82,8 @@ def score(
         return Scoring(*scored, context.neighbours.links, context.neighbours.aligned())
 
     given: ModelFile | Statements
-    if settings.model:
-        given = _fitting(ModelFile.read(settings.model), profiles, settings)
+    if saved:
+        given = saved
         search, spreading = (
             Search(given.cardinality, given.searching == "target"),
             NEIGHBOURS in given.source.further,

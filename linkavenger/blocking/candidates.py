@@ -12,6 +12,7 @@ import polars as pl
 from linkavenger.arrays import Floats, Ints, Mask
 from linkavenger.assignment import Pairs, best, place
 from linkavenger.blocking import search
+from linkavenger.blocking.focus import Focus
 from linkavenger.blocking.nearby import nearby
 from linkavenger.profiles.profile import Profiles
 from linkavenger.progress import Advance, unwatched
@@ -97,12 +98,14 @@ def find_candidates(
     known: pl.DataFrame,
     top_k: int = 0,
     advance: Advance = unwatched,
+    focus: Focus | None = None,
 ) -> Candidates:
     """Pool what the blockers find, and keep each entity's best. Tied pairs stay or go together.
 
     With `top_k`, both sides search, and every entity keeps at least so many pairs.
     The `known` pairs (source_id, target_id, same, asked) are always kept, and so are those with one
     identifier or in one spot. A known row with one id is an entity whose other pairs are no matches.
+    With a `focus`, there are only the pairs of changed entities, and their earlier rivals.
     """
     shape = len(profiles.source), len(profiles.target)
     cardinality, asking = how.cardinality, int(how.asking)
@@ -111,10 +114,18 @@ def find_candidates(
     many = shape[asking] >= search.MANY and not clusters
     depth = max(top_k, FOUND_IN_CLUSTERS if clusters else FOUND_AMONG_MANY if many else FOUND)
     ways = (True, False) if top_k else (not asking,)
-    found = [blocker.search(way, depth, advance) for blocker in blockers for way in ways]
+    found = [
+        focus.search(blocker, way, depth, advance) if focus else blocker.search(way, depth, advance)
+        for blocker in blockers
+        for way in ways
+    ]
     given = [column.to_numpy() for column in known.drop_nulls().drop("asked")]
     keyed = np.concatenate([_with_one_identifier(profiles), nearby(profiles, asking)], axis=1)
     i, j = np.concatenate([*found, given[:2], keyed], axis=1).astype(np.int64)
+    if focus:
+        i, j = focus.narrowed(i, j)
+        keyed = np.concatenate([keyed, rivals := focus.rivals(i, j)], axis=1)
+        i, j = np.concatenate([(i, j), rivals], axis=1)
     if profiles.alone:  # an entity is no match for itself, and a pair has no direction
         i, j = np.r_[i[i != j], j[i != j]], np.r_[j[i != j], i[i != j]]
     keys = np.sort(i * shape[1] + j)

@@ -40,10 +40,15 @@ class SparseBlocker:
         target.sort_indices()
         self._found: dict[tuple[bool, int], tuple[Ints, Ints]] = {}
 
-    def search(self, from_source: bool, depth: int, advance: Advance = unwatched) -> tuple[Ints, Ints]:
+    def search(
+        self, from_source: bool, depth: int, advance: Advance = unwatched, among: Mask | None = None
+    ) -> tuple[Ints, Ints]:
+        """With `among`, only those entities of the side that asks."""
+        queries, rows = (self.source, self.target)[:: 1 if from_source else -1]
+        if among is not None:
+            found = _search(queries, rows, self.words, depth, advance, np.flatnonzero(among))
+            return found if from_source else found[::-1]
         if (from_source, depth) not in self._found:
-            way = 1 if from_source else -1
-            queries, rows = (self.source, self.target)[::way]
             found = _search(queries, rows, self.words, depth, advance)
             self._found[from_source, depth] = found if from_source else found[::-1]
         return self._found[from_source, depth]
@@ -65,20 +70,23 @@ def _cosines(source: Matrix, target: Matrix, pairs: Pairs) -> Floats:
     return np.asarray(both @ np.ones(both.shape[1], np.float32))
 
 
-def _search(queries: Matrix, rows: Matrix, words: int, depth: int, advance: Advance) -> tuple[Ints, Ints]:
+def _search(
+    queries: Matrix, rows: Matrix, words: int, depth: int, advance: Advance, some: Ints | None = None
+) -> tuple[Ints, Ints]:
     """Pairs of a query and a row, found through each query's cheapest telling terms."""
     index = (
         _CoupleIndex(rows, queries, words, depth)
         if words and rows.shape[0] and queries.shape[0] >= MANY
         else _Index(rows)
     )
+    queries = queries if some is None else queries[some]  # the index is the one that all of them would have
     parts = (queries[shard] for shard in shards(queries.shape[0], SHARD))
     found = []
     for part in spread(lambda part: index.search(part, depth), parts):
         found.append(part)
         advance(min(len(found) * SHARD / max(queries.shape[0], 1), 1))
     whole = sp.vstack(found, format="csr")
-    return entry_rows(whole), whole.indices
+    return entry_rows(whole) if some is None else some[entry_rows(whole)], whole.indices
 
 
 class _Index:

@@ -15,6 +15,7 @@ from linkavenger.cli.inspect import inspect
 from linkavenger.cli.link import dedupe, link
 from linkavenger.cli.publish import publish
 from linkavenger.cli.review import review
+from linkavenger.cli.update import update
 from linkavenger.errors import LinkavengerError, SettingsError
 from linkavenger.progress import LOG
 from linkavenger.version import __version__
@@ -38,7 +39,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[link, dedupe, inspect, explain, evaluate, review, publish, finetune],
+    commands=[link, dedupe, inspect, explain, evaluate, review, update, publish, finetune],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="linkavenger")

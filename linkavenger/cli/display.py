@@ -110,6 +110,7 @@ def files(folder: Path) -> list[str]:
         ("Links", "links.nt"),
         ("Relations", record.get("relations") and "relations.nt"),
         ("Your table", record.get("table") and "matched.csv"),
+        ("Changes", record.get("update") and "changes.csv"),
         ("Provenance", "provenance.ttl"),
         ("Report", "report.html"),
         *(("To review", worksheet["file"]) for worksheet in worksheets),

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 import polars as pl
 
-from linkavenger.profiles.profile import Profile
+from linkavenger.profiles.profile import Records
 from linkavenger.values.roles import Role
 
 LETTERS = 200  # of a name that are sent
@@ -54,9 +54,9 @@ def plain(name: str) -> str:
     return f"{parts[1]} {parts[0]}".strip() if is_heading else bare
 
 
-def forms_of(side: Profile) -> dict[str, dict[Form, str]]:
+def forms_of(side: Records) -> dict[str, dict[Form, str]]:
     """For each entity's IRI, the distinct texts to search for. Only its own names are used."""
-    names = _names(side)
+    names = names_of(side)
     frequency = Counter(word.lower() for found in names.values() for word in set(words(found[0])))
     return {iri: _forms(found, frequency) for iri, found in names.items()}
 
@@ -90,7 +90,7 @@ def _forms(names: list[str], frequency: Mapping[str, int]) -> dict[Form, str]:
     return {form: text for text, form in first.items()}
 
 
-def _names(side: Profile) -> dict[str, list[str]]:
+def names_of(side: Records) -> dict[str, list[str]]:
     """An entity's label, or else its given and family name; and then its other names."""
     fields = side.fields.with_row_index("field")
 

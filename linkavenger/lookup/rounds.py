@@ -9,13 +9,13 @@ from typing import Any
 from linkavenger.blocking.lexical import lexical_blocker
 from linkavenger.cache import key_of
 from linkavenger.errors import SettingsError, SourceError
-from linkavenger.lookup.forms import Form, forms_of
+from linkavenger.lookup.forms import Form, forms_of, names_of
 from linkavenger.lookup.pool import Pool
 from linkavenger.lookup.presets import Preset, read_preset
 from linkavenger.lookup.searching import Searches
 from linkavenger.lookup.services import Reconciliation, Searcher, TextIndex
 from linkavenger.namespaces import expand, is_iri
-from linkavenger.profiles.profile import build_profiles
+from linkavenger.profiles.profile import Records, build_profiles
 from linkavenger.profiles.scope import choose, unknown_predicate
 from linkavenger.progress import Steps
 from linkavenger.scoring import score
@@ -60,13 +60,31 @@ class Lookup:
             )
         )
 
-    def find(self, source: Triples, named: Iterable[str]) -> tuple[Triples, frozenset[str]]:
-        """The candidates, with the entities `named` in verdicts; and the entities whose search failed."""
+    def find(
+        self, source: Triples, named: Iterable[str], before: tuple[Records, Records] | None = None
+    ) -> tuple[Triples, frozenset[str]]:
+        """The candidates, with the entities `named` in verdicts; and the entities whose search failed.
+
+        What was searched for `before`, under the same names, is not searched for again.
+        """
         self._check_ignored(source)
         pool = Pool(self.endpoint, self.preset)
         searches = Searches(self.searcher, self.cache, self.endpoint.session, self.step)
         ours = build_profiles(choose(source, pool.triples(), self.settings)).source
         forms, host = forms_of(ours), self.searcher.asker.service.url.netloc.decode()
+        nameless = len(ours) - sum(map(bool, forms.values()))
+        if before:
+            again, then, today = (
+                set(before[0].entities.filter("unsearched")["iri"]),
+                names_of(before[0]),
+                names_of(ours),
+            )
+            forms = {
+                iri: own
+                for iri, own in forms.items()
+                if iri in again or set(then.get(iri, ())) != set(today[iri])
+            }
+            pool.add(before[1].entities["iri"])
         batches = -(-len(forms) // self.searcher.batch)
         self.step.tell(
             f"Looking up {len(forms):,} entities at {host}. Requests expected: {batches:,}, "
@@ -95,7 +113,7 @@ class Lookup:
         ]
         if not pool.wanted:
             notes.append(f"No search found anything. Check that {host} finds a name that it should know.")
-        if nameless := len(ours) - sum(map(bool, forms.values())):
+        if nameless:
             notes.append(f"Entities with no name to search for: {nameless:,}.")
         triples = pool.triples()
         origin = replace(triples.origin, notes=(*triples.origin.notes, *notes), searched=host)

@@ -10,11 +10,12 @@ from typing import Any
 
 import polars as pl
 
+from linkavenger.errors import RunFolderError
 from linkavenger.matching.model_file import ModelFile
 from linkavenger.parallel import side_by_side
 from linkavenger.parquet import write_parquet
 from linkavenger.profiles.profile import Records
-from linkavenger.publishing.formats import statements, write_lines
+from linkavenger.publishing.formats import LABELS, as_text, statements, write_lines
 from linkavenger.publishing.mappings import IS_RELATION, last_verdicts, mappings_of
 from linkavenger.publishing.matched import write_matched
 from linkavenger.publishing.provenance import Provenance
@@ -23,6 +24,7 @@ from linkavenger.publishing.worksheet import write_worksheets
 from linkavenger.resolution.linkset import Linkset
 from linkavenger.resolution.verdicts import SIDES
 from linkavenger.runs.folder import (
+    CHANGES,
     LINKS,
     MATCHED,
     MODEL,
@@ -35,11 +37,14 @@ from linkavenger.runs.folder import (
 )
 from linkavenger.runs.log import VerdictLog
 from linkavenger.runs.run import Run, results_of
-from linkavenger.runs.stored import DESCRIPTIONS, StoredRun
+from linkavenger.runs.stored import DESCRIPTIONS, StoredRun, fit_id
 
 
-def save(run: Run, folder: RunFolder) -> Linkset:
-    """Replace the folder's results with this run's. Gives them, with any verdicts that came meanwhile."""
+def save(run: Run, folder: RunFolder, replaced: str | None = None) -> Linkset:
+    """Replace the folder's results with this run's. Gives them, with any verdicts that came meanwhile.
+
+    An update names the fit that it `replaced`, which must still be the folder's.
+    """
     tables = {"votes": run.linkset.votes, "identities": run.scope.identities, "neighbours": run.neighbours}
     for side, entities in zip(SIDES, run.linkset.entities, strict=True):
         profile, selection = getattr(run.profiles, side), getattr(run.scope, side)
@@ -48,7 +53,15 @@ def save(run: Run, folder: RunFolder) -> Linkset:
         tables[f"{side}-excluded"], tables[f"{side}-statements"] = selection.excluded, selection.triples.frame
     if run.linkset.rows:
         tables |= {"cells": run.linkset.rows[1].cells, "row-iris": run.linkset.rows[1].iris.to_frame()}
-    with folder.replacing(run.origins) as staged:
+    with folder.replacing({} if replaced else run.origins) as staged:
+        if replaced and replaced != fit_id(json.loads((folder.path / RECORD).read_bytes())):
+            raise RunFolderError(f"{folder.path} was changed while it was being updated. Update it again.")
+        if run.account:
+            tables["changes"] = run.account.changes
+            own = run.account.changes.filter(time=run.account.time).drop("time")
+            own.with_columns(as_text(LABELS), as_text(pl.col("why"))).write_csv(
+                staged / CHANGES, include_bom=True
+            )
         sides = run.profiles.source, run.profiles.target
         _write(run.record(), run.linkset, run.model, sides, tables, folder.path, staged)
     for outdated in folder.path.glob(before_refit("*")):

@@ -11,6 +11,7 @@ from linkavenger.matching.matcher import Scores
 from linkavenger.profiles.profile import Profile, Profiles
 from linkavenger.resolution.decisions import decide
 from linkavenger.resolution.fit import fit
+from linkavenger.resolution.keeping import Kept
 from linkavenger.resolution.linkset import AlignedFields, Linkset
 from linkavenger.resolution.pairs import COPIES, DECIDED_BY, Rules
 from linkavenger.resolution.verdicts import IDS, NO_VERDICTS, in_force, located
@@ -32,6 +33,7 @@ def resolve(
     unsearched: Collection[str] = (),
     receivers: Sequence[str] = (),
     notes: Sequence[str] = (),
+    kept: Kept | None = None,
 ) -> Linkset:
     """Accept the links that meet the precision asked for, and obey the verdicts in the `log`."""
     sides, pairs = (profiles.source, profiles.target), result.scores.pairs
@@ -43,6 +45,7 @@ def resolve(
         profiles.alone,
         profiles.apart,
     )
+    rules = kept.widened(rules) if kept else rules
     log = located(log, [side.entities["iri"] for side in sides], rules.alone)
     verdicts = in_force(log)
     ours = profiles.source.entities.with_columns(unsearched=pl.col("iri").is_in(list(unsearched)))
@@ -50,7 +53,7 @@ def resolve(
     if unsearched:  # the true match may be what the search would have found
         table = table.filter(~ours["unsearched"].gather(table["source_id"]))
     return Linkset(
-        decide(fit(table, verdicts, rules), verdicts, rules),
+        decide((kept.fit if kept else fit)(table, verdicts, rules), verdicts, rules),
         (ours, profiles.target.entities),
         _votes(result.votes, *(sides[::-1] if about_target(pairs) else sides)),
         log,

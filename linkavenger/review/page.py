@@ -13,6 +13,7 @@ from linkavenger.review.session import Review
 
 FILTERS = {
     "open": "To review",
+    "changed": "Changed",
     "alike": "Like cases",
     "doubtful": "Doubtful",
     "linked": "Linked",

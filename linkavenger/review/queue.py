@@ -8,6 +8,7 @@ from linkavenger.resolution.groups import groups_of
 from linkavenger.resolution.linkset import Linkset
 from linkavenger.resolution.outcomes import Outcome
 from linkavenger.resolution.verdicts import DECIDED, IDS, VERDICT, Verdict, on_pairs
+from linkavenger.runs.changes import CHANGE
 
 NEGLIGIBLE = 0.001  # the chance of an error under which a case is not worth a look
 PROBABILITY, OUTCOME = pl.col("probability"), pl.col("outcome")
@@ -37,8 +38,8 @@ def open_pairs(linkset: Linkset) -> pl.DataFrame:
     return rows.filter(VERDICT.is_null() | (DECIDED & (OUTCOME == Outcome.DOUBTFUL))).drop("verdict")
 
 
-def ranked(linkset: Linkset, pairs: pl.DataFrame, case: Ints) -> pl.DataFrame:
-    """Every case, the likeliest to be wrong first: entity, key, and whether it passes each filter.
+def ranked(linkset: Linkset, pairs: pl.DataFrame, case: Ints, changes: pl.DataFrame) -> pl.DataFrame:
+    """Every case: entity, key, and a column for each filter. First the `changes`, then the likeliest wrong.
 
     The key of a group has its size, so that a group which was merged or split is a new case.
     """
@@ -54,18 +55,26 @@ def ranked(linkset: Linkset, pairs: pl.DataFrame, case: Ints) -> pl.DataFrame:
     cases = linkset.by_entity.select(
         "iri", OUTCOME, entity="source_id", size=np.bincount(case, minlength=len(case))
     )
+    ids = linkset.entities[0].select(source="iri", source_id=pl.int_range(pl.len(), dtype=pl.UInt32))
+    changed = (
+        changes.join(ids.head(len(ids) * bool(len(changes))), on="source")
+        .group_by(entity=ends[0])
+        .agg(CHANGE.min())
+    )
     return (
         cases.filter(pl.col("size") > 0)
         .join(doubts, on="entity", how="left")
         .join(last, on="entity", how="left")
+        .join(changed, on="entity", how="left")
         .with_columns(pl.col("wrong", "in_doubt", "unsure", "decided").fill_null(strategy="zero"))
-        .sort(-pl.col("wrong").round_sig_figs(2), "entity")
+        .sort(CHANGE, -pl.col("wrong").round_sig_figs(2), "entity", nulls_last=True)
         .select(
             "entity",
             "unsure",
             "decided",
             key=pl.format("{} {}", "iri", "size") if alone else "iri",
-            open=(pl.col("wrong") > 0) & ~pl.col("unsure"),
+            open=((pl.col("wrong") > 0) & ~pl.col("unsure")) | CHANGE.is_not_null(),
+            changed=CHANGE.is_not_null(),
             doubtful="in_doubt" if alone else OUTCOME == Outcome.DOUBTFUL,
             linked=OUTCOME == Outcome.LINKED,
             unmatched=OUTCOME == Outcome.NO_MATCH,

@@ -89,8 +89,11 @@ def _retrained(folder: Path, run: StoredRun, step: Steps) -> tuple[StoredRun, Mo
     found = resolve(scorer.profiles, _voted(scoring.scores, before), scorer.settings, before.log, unsearched)
     edges = aligned_edges(scorer.profiles, scoring.aligned_edges)
     after = replace(before, table=found.table, rules=found.rules, aligned=found.aligned, aligned_edges=edges)
-    refits = [*run.record.get("refits", ()), {"time": now(), "before": fit_of(before)}]
-    record = run.record | fit_of(after) | {"refits": refits}
+    refits = [
+        *run.record.get("refits", ()),
+        {"time": now(), "before": fit_of(before) | {"trained_on": run.record.get("trained_on")}},
+    ]
+    record = run.record | fit_of(after) | {"refits": refits, "trained_on": None}
     return StoredRun(record, after, run.tables | {"neighbours": scoring.neighbours}), scoring.model
 
 

@@ -119,7 +119,14 @@ class Screens:
             parents = [self.insight.parents(0, entity), *(self.insight.parents(1, b) for _, b in ids)]
             about = {"sums": [sums.get(pair) for pair in ids], "verdicts": verdicts, "parents": parents}
             audited = self.snapshot.sample.fingerprint if audit else None
-            html = self._html("entity", key=key, case=case, audit=audited, **about)
+            html = self._html(
+                "entity",
+                key=key,
+                case=case,
+                audit=audited,
+                changes=[] if audit else self._changes([entity]),
+                **about,
+            )
             seen = [verdict["time"] or "" for verdict in verdicts if verdict]
             screens.append(Screen(key, html, [key], seen, [] if audit else [c.iri for c in case.candidates]))
         return screens
@@ -136,6 +143,7 @@ class Screens:
             "group",
             key=key,
             case=case_of(run, "source", group.centre, pairs),
+            changes=self._changes(np.flatnonzero(groups == groups[entity]).tolist()),
             size=int(sizes[entity]),
             members=len(group.members),
             neighbours=[(int(sizes[other]), likeliest) for other, likeliest in group.neighbours.items()],
@@ -195,6 +203,10 @@ class Screens:
         ends = np.sort(ends, axis=0) if run.linkset.rules.alone else ends
         table = including(run.linkset.table, *ends)
         return table[run.linkset.rules.pairs(table).find(*ends)]
+
+    def _changes(self, entities: list[int]) -> list[dict[str, Any]]:
+        iris = self.linkset.entities[0]["iri"].gather(entities).implode()
+        return self.snapshot.changes.filter(pl.col("source").is_in(iris)).head(SHOWN).to_dicts()
 
     def _said(self, pairs: pl.DataFrame) -> dict[tuple[int, int], dict[str, Any]]:
         rows = on_pairs(self.linkset.verdicts, pairs, self.linkset.rules.alone).join(

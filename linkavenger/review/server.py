@@ -86,8 +86,11 @@ def application(page: Page) -> Flask:
 
     @app.get("/")
     def frame() -> str:
-        related = bool(review.stored.linkset.proposals)
-        filters = {show: name for show, name in FILTERS.items() if related or show != "relations"}
+        lacking = {
+            "relations": not review.stored.linkset.proposals,
+            "changed": review.stored.changes.is_empty(),
+        }
+        filters = {show: name for show, name in FILTERS.items() if not lacking.get(show)}
         return _html("page", review=review, filters=filters, alone=review.stored.linkset.rules.alone)
 
     @app.get("/version")

@@ -17,6 +17,7 @@ from linkavenger.resolution.relations import RELATION, RELATION_COLUMNS
 from linkavenger.resolution.verdicts import SIDES, Verdict, Via, in_force, undoing
 from linkavenger.review import conflicts, queue
 from linkavenger.review.conflicts import Answer, Conflicts, OverturnError
+from linkavenger.runs.changes import waiting
 from linkavenger.runs.log import VerdictLog, now
 from linkavenger.runs.stored import DESCRIPTIONS, StoredRun
 
@@ -51,8 +52,13 @@ class Snapshot:
         return queue.open_pairs(self.run.linkset)
 
     @cached_property
+    def changes(self) -> pl.DataFrame:
+        """What updates have done that nobody has given a verdict on since."""
+        return waiting(self.run.changes, self.run.linkset.verdicts)
+
+    @cached_property
     def cases(self) -> pl.DataFrame:
-        return queue.ranked(self.run.linkset, self.open_pairs, self.case_ids)
+        return queue.ranked(self.run.linkset, self.open_pairs, self.case_ids, self.changes)
 
     @cached_property
     def sample(self) -> Sample:

@@ -22,7 +22,12 @@ RECORD, MODEL = "run.json", "model.json"
 LINKS, PROVENANCE, REVIEW, REPORT = "links.nt", "provenance.ttl", "review.csv", "report.html"
 RELATIONS, PROPOSALS = "relations.nt", "state/proposals.parquet"
 MATCHED, CELLS = "matched.csv", "state/cells.parquet"
-OPTIONAL = {"relations": (RELATIONS, PROPOSALS), "table": (MATCHED, CELLS)}  # by their keys in the record
+CHANGES = "changes.csv"
+OPTIONAL = {  # by their keys in the record
+    "relations": (RELATIONS, PROPOSALS),
+    "table": (MATCHED, CELLS),
+    "update": (CHANGES, "state/changes.parquet"),
+}
 VERDICTS, VERDICTS_LOCK, IMPORTED = "verdicts.jsonl", "state/verdicts.lock", "state/imported"
 CACHE, DOWNLOADS = "state/cache.sqlite", "state/downloads"
 LOCK, STAGED, READY = "state/run.lock", "state/staged", "state/ready"
@@ -57,9 +62,7 @@ class RunFolder:
                 f"{self.path} holds a full run, which a pilot may not replace. Choose another folder."
             )
         if origins and origins.keys() != record["inputs"].keys():
-            raise RunFolderError(
-                f"{self.path} holds a run of other sources. Choose another folder, or delete that one."
-            )
+            raise RunFolderError(f"{self.path} holds a run of other sources. Choose another folder.")
         for side, origin in origins.items():
             earlier = record["inputs"][side]
             if earlier["sha256"] != origin.sha256 and (
@@ -67,7 +70,8 @@ class RunFolder:
             ):
                 raise RunFolderError(
                     f"{self.path} holds a run whose {side} is {earlier['location'] or earlier['name']}. "
-                    "Choose another folder, or delete that one."
+                    f"If this is a newer copy, run: linkavenger update {self.path} --{side} NEW. "
+                    "Otherwise choose another folder."
                 )
 
     def cache(self) -> AbstractContextManager[SqliteCache]:

@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -14,6 +15,7 @@ from linkavenger.profiles.scope import Scope
 from linkavenger.resolution.linkset import Linkset
 from linkavenger.resolution.relations import standing
 from linkavenger.resolution.verdicts import ANSWERS, SIDES, VIA, Via, latest
+from linkavenger.runs.changes import Account
 from linkavenger.runs.folder import FORMAT
 from linkavenger.settings import Settings
 from linkavenger.sources import Origin
@@ -40,6 +42,8 @@ class Run:
     seconds: Mapping[str, float]
     verdicts_sha256: str
     """Of the log as it was read for this run."""
+    account: Account | None = None
+    """What has changed, if it is an update."""
 
     def record(self) -> dict[str, Any]:
         """The part of `run.json` that verdicts leave alone."""
@@ -56,6 +60,7 @@ class Run:
                 side: {
                     "name": o.name,
                     "location": o.location,
+                    "had_query": o.had_query,
                     "sha256": o.sha256,
                     "searched": o.searched,
                     "skipped_lines": o.skipped_lines,
@@ -80,6 +85,8 @@ class Run:
             "notes": self.linkset.notes,
             "seconds": dict(self.seconds),
             "verdicts_sha256": self.verdicts_sha256,
+            "directory": str(Path.cwd()),  # where the settings' relative paths start
+            **(self.account.record() if self.account else {}),
         }
 
 

@@ -14,6 +14,7 @@ from linkavenger.resolution.linkset import AlignedFields, Linkset
 from linkavenger.resolution.pairs import COPIES, Rules
 from linkavenger.resolution.relations import Proposals
 from linkavenger.resolution.verdicts import SIDES
+from linkavenger.runs.changes import NO_CHANGES
 from linkavenger.runs.folder import RunFolder
 from linkavenger.settings import Cardinality
 from linkavenger.sources.triples import Rows
@@ -37,6 +38,7 @@ class StoredRun:
         wanted = {"pairs", "votes", "verdicts", "identities", *(f"{side}-entities" for side in SIDES), *names}
         with RunFolder(folder).reading() as record:
             wanted |= {"proposals", "relation-verdicts"} if record.get("relations") else set()
+            wanted |= {"changes"} if record.get("update") else set()
             wanted |= {"cells", "row-iris"} if record.get("table") and "cells" in names else set()
             wanted -= set() if record.get("table") else {"cells"}
             try:
@@ -48,6 +50,11 @@ class StoredRun:
     @classmethod
     def of(cls, record: dict[str, Any], tables: dict[str, pl.DataFrame]) -> StoredRun:
         return cls(record, _linkset(record, tables), tables)
+
+    @property
+    def changes(self) -> pl.DataFrame:
+        """What updates have done to its links."""
+        return self.tables.get("changes", NO_CHANGES)
 
     @property
     def fit(self) -> str:

@@ -78,7 +78,8 @@ def read(source: Source, how: Reading | None = None, fetching: Fetching | None =
         triples = read_graph(cast("rdflib.Graph", source))
     if (how.key or how.sheet or how.split) and not triples.rows:
         raise SettingsError(f"The {how.side} is RDF and no table, so it takes no id, sheet or split.")
-    return replace(triples, frame=in_languages(triples.frame, how.languages))
+    origin = replace(triples.origin, had_query=is_url(source) and "?" in str(source))
+    return replace(triples, frame=in_languages(triples.frame, how.languages), origin=origin)
 
 
 @contextmanager

@@ -36,6 +36,8 @@ class Origin:
     """The host that was sent names, if the entities were looked up."""
     statements: int = 0
     """How many different ones the files or the graph hold, or the endpoint sent, whatever is then kept."""
+    had_query: bool = False
+    """Whether the address had a query. It may hold a key, so the `location` lacks it."""
 
 
 @dataclass(frozen=True)

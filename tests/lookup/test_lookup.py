@@ -10,7 +10,7 @@ from urllib.parse import parse_qs, unquote_plus
 import pytest
 import rdflib
 
-from linkavenger import Settings, SettingsError, SourceError, link
+from linkavenger import Settings, SettingsError, SourceError, link, update
 from tests.servers import Proxy, reconciliation, virtuoso, wait_until
 from tests.support import ends, people, records, words
 
@@ -81,6 +81,18 @@ def test_matches_are_found_and_namesakes_are_not_linked(big, command):
     assert linkset.target_entities < 200
     assert sent(endpoint, searched) == requests
     assert not any(word in request for request in requests for word in ("Classified", "Pseudonym"))
+
+
+def test_an_update_searches_only_for_what_is_new_or_renamed(big, tmp_path):
+    _, endpoint, lookup, searched = big
+    link(records("a", OURS), endpoint.url, Settings(lookup=lookup), output=tmp_path)
+    endpoint.calls.clear()
+    searched.calls.clear()
+    done = update(tmp_path, records("a", [*OURS[:10], THEIRS[100], *OURS[11:], THEIRS[101]]))
+    assert ends(done.linkset.links) == EXPECTED - {(10, 10)} | {(10, 100), (85, 101)}
+    asked = "".join(sent(searched)).lower()
+    named = {k for k, row in enumerate(THEIRS[:102]) if all(w in asked for w in row["name"].lower().split())}
+    assert named == {100, 101}
 
 
 def test_nobody_is_linked_when_only_namesakes_exist(big):
