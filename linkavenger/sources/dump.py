@@ -109,7 +109,7 @@ class Dump:
             if kind in TABLES:
                 self.tables.append(table_file(name, kind, data, allowance))
             elif kind in JSON:
-                yield from self._json(name, data)
+                yield from self._json(name, kind, data)
             elif kind in SYNTAXES:
                 yield from self._rdf(name, data, SYNTAXES[kind])
             else:
@@ -152,18 +152,30 @@ class Dump:
             )
         self.prefixes |= quads.prefixes
 
-    def _json(self, name: PurePath, data: BufferedReader[Any]) -> Iterator[Part]:
-        records = documents(TextIOWrapper(data, "utf-8-sig"))
-        first = list(islice(records, 1))
-        if first and is_geojson(first[0]):
-            self.tables.append(features_file(name, [*first, *records]))
+    def _json(self, name: PurePath, kind: str, data: BufferedReader[Any]) -> Iterator[Part]:
+        rest = documents(TextIOWrapper(data, "utf-8-sig"))
+        first, plain = list(islice(rest, 2)), list[int]()
+        records = (document.value for document in chain(first, rest))
+        if first and is_geojson(first[0].value, kind):
+            self.tables.append(features_file(name, list(records)))
             return
-        for document in self.contexts.standalone(chain(first, records), f"f{self.with_statements}"):
-            quads = ox.parse(document, ox.RdfFormat.JSON_LD, base_iri=self.how.base, lenient=True)
+        parsers: Iterable[ox.QuadParser]
+        if len(first) == 1 and first[0].is_standalone():
+            parsers = [self._quads(first.pop().text, ox.RdfFormat.JSON_LD)]
+        else:
+            parsers = (
+                ox.parse(batch, ox.RdfFormat.JSON_LD, base_iri=self.how.base, lenient=True)
+                for batch in self.contexts.standalone(records, f"f{self.with_statements}", plain)
+            )
+        stated = False
+        for quads in parsers:
             yield from _canonical(quads)
             self.prefixes |= quads.prefixes
+            stated = True
+        if stated:
+            self.skipped += [f"{name.name}, record {number}: it has no JSON-LD context" for number in plain]
 
-    def _quads(self, document: bytes | TextIOWrapper[Any], syntax: ox.RdfFormat) -> ox.QuadParser:
+    def _quads(self, document: str | TextIOWrapper[Any], syntax: ox.RdfFormat) -> ox.QuadParser:
         # Lenient, since real dumps hold odd IRIs and language tags. Link ends are checked later.
         later = bool(self.with_statements)
         return ox.parse(document, syntax, base_iri=self.how.base, lenient=True, rename_blank_nodes=later)
@@ -190,6 +202,8 @@ def _explain(name: PurePath, syntax: ox.RdfFormat | None, cause: str) -> str:
     advice = ""
     if cause.startswith("Entity '"):
         advice = " An external entity is never fetched: paste its text into the file."
+    elif "remote contexts" in cause:
+        cause, advice = "it imports a remote context", " That is never fetched: paste it into the file."
     elif syntax in (ox.RdfFormat.TURTLE, ox.RdfFormat.TRIG):
         advice = " Mend or delete the statement there; the fault is often a missing dot or quote just before."
         advice += " Nothing was linked, since the statements after it cannot be trusted."

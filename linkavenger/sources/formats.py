@@ -11,7 +11,8 @@ SYNTAXES = {
     ".trig": ox.RdfFormat.TRIG,
     **dict.fromkeys((".rdf", ".rdfxml", ".rdfs", ".owl", ".skos", ".xml"), ox.RdfFormat.RDF_XML),
 }
-JSON = ".jsonld", ".json-ld", ".json", ".jsonl", ".ndjson", ".ndjsonld", ".geojson", ".geojsonl"
+JSON_LD = ".jsonld", ".json-ld", ".ndjsonld"
+JSON = *JSON_LD, ".json", ".jsonl", ".ndjson", ".geojson", ".geojsonl"
 DELIMITED, WORKBOOKS, PARQUET = (".csv", ".tsv", ".tab"), (".xlsx", ".xlsm", ".xls", ".ods"), ".parquet"
 TABLES = *DELIMITED, *WORKBOOKS, PARQUET
 ZIP, TARS = ".zip", (".tar", ".tgz", ".tbz2", ".tbz", ".txz", ".tzst")

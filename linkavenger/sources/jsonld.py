@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import accumulate, batched, chain, groupby
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from linkavenger.errors import SourceError
 from linkavenger.namespaces import WELL_KNOWN
@@ -16,6 +16,7 @@ NESTING = 200  # levels of JSON; lxml has its own limit of 256
 RECORDS = 2000  # parsed at once, so that a large context is not read again for each
 INCLUDED = 10  # contexts that name other contexts
 SCHEMA_ORG = re.compile(r"https?://(www\.)?schema\.org(/(docs/jsonldcontext\.json(ld)?)?)?")
+MAY_BE_REMOTE = re.compile(r'"@context"\s*:\s*["\[]')
 ADDRESSES = "sameAs", "url", "image", "logo", "mainEntityOfPage", "additionalType", "license", "isPartOf"
 SCHEMA_CONTEXT = {
     **dict(reversed(WELL_KNOWN)),
@@ -30,7 +31,18 @@ class MissingContextError(Exception):
     """Its argument is the context's address."""
 
 
-def documents(text: IO[str]) -> Iterator[Any]:
+class Document(NamedTuple):
+    """A file or a line of JSON."""
+
+    text: str
+    value: Any
+
+    def is_standalone(self) -> bool:
+        """Whether it has a context and surely names no other, so that a parser can take it as it is."""
+        return '"@context"' in self.text and not MAY_BE_REMOTE.search(self.text)
+
+
+def documents(text: IO[str]) -> Iterator[Document]:
     """The one document, or each line's. Raises `SyntaxError`."""
     lines = ((number, line) for number, line in enumerate(text, 1) if line.strip())
     if not (first := next(lines, None)):
@@ -43,11 +55,11 @@ def documents(text: IO[str]) -> Iterator[Any]:
         yield _parsed(line, number)
 
 
-def _parsed(text: str, line: int) -> Any:
+def _parsed(text: str, line: int) -> Document:
     if text.count("{") + text.count("[") > NESTING and max(_depths(text), default=0) > NESTING:
         raise SyntaxError(f"it is nested deeper than the limit of {NESTING}")
     try:
-        return json.loads(text.rstrip())
+        return Document(text, json.loads(text.rstrip()))
     except ValueError as error:
         raise SyntaxError(
             f"line {line + getattr(error, 'lineno', 1) - 1:,}: {getattr(error, 'msg', error)}"
@@ -69,17 +81,26 @@ class Contexts:
         self.files = [(address, Path(file)) for address, _, file in named]
         self._read = cache(self._read_file)
 
-    def standalone(self, records: Iterator[Any], scope: str) -> Iterator[str]:
-        """The documents in batches that need nothing else. Each keeps its blank nodes to itself."""
+    def standalone(self, records: Iterator[Any], scope: str, plain: list[int]) -> Iterator[str]:
+        """The documents in batches that need nothing else. Each keeps its blank nodes to itself.
+
+        Plain JSON states nothing, though a lenient parser would take its keys for predicates.
+        Such records are left out, and `plain` gets their numbers.
+        """
         numbered = (
             (k, node) for k, top in enumerate(records) for node in (top if isinstance(top, list) else [top])
         )
-        nodes = ((k, node) for k, node in numbered if isinstance(node, dict))
-        for context, run in groupby(nodes, lambda item: item[1].get("@context")):
+        nodes = ((k, n, node) for n, (k, node) in enumerate(numbered, 1) if isinstance(node, dict))
+
+        def states(number: int, node: dict[str, Any]) -> bool:
+            if not (found := any(re.search("^@|:", key) for key in node)):
+                plain.append(number)
+            return found
+
+        for context, run in groupby(nodes, lambda item: item[2].get("@context")):
             bare = [file for address, file in self.files if not address and context is None]
             shared = self._resolved([*map(self._read, bare)] if context is None else context)
-            # Plain JSON states nothing, though a lenient parser would take its keys for predicates.
-            stating = (item for item in run if shared or any(re.search("^@|:", key) for key in item[1]))
+            stating = ((k, node) for k, n, node in run if shared or states(n, node))
             # The members of one list may share blank nodes, so a batch ends only where a document does.
             for batch in batched(
                 (list(own) for _, own in groupby(stating, lambda item: item[0])), RECORDS, strict=False
@@ -131,7 +152,7 @@ class Contexts:
     def _read_file(file: Path) -> Any:
         try:
             with reading(file):
-                document = _parsed(file.read_text("utf-8-sig"), 1)
+                document = _parsed(file.read_text("utf-8-sig"), 1).value
         except SyntaxError as error:
             raise SourceError(f"The context {file} is not valid JSON: {error}") from error
         return document.get("@context", document) if isinstance(document, dict) else document

@@ -182,3 +182,23 @@ def test_shapes_that_never_finish_are_stopped(tmp_path):
             shapes_timeout=2,
         )
     assert not (tmp_path / "site").exists()
+
+
+WRITTEN = {
+    '{"@context": {"@vocab": "a:"}, "@id": "a:1", "p": "_:x", "p": 1e400}': {"_:x", "1.0E400"},
+    '{"@context": {"@vocab": "a:", "@propagate": false}, "@id": "a:1", "p": "x"}': {"x"},
+    '{"results": [{"@context": {"@vocab": "a:"}, "@id": "a:1", "p": "x"}]}': {"x"},
+    '{"@context": {"@vocab": "a:"}, "type": "Feature", "geometry": null, "p": "x"}': {"x"},
+}
+
+
+@pytest.mark.parametrize("text", WRITTEN)
+def test_a_document_with_its_own_context_is_parsed_as_written(tmp_path, text):
+    frame = read(saved(tmp_path, "d.jsonld", text.encode())).frame
+    assert set(frame.filter(predicate="a:p")["object"]) == WRITTEN[text]
+
+
+def test_a_record_that_lacks_the_context_of_the_others_is_reported(tmp_path):
+    lines = b'{"@context": "https://schema.org", "id": "a:1", "name": "x"}\n{"id": "a:2", "name": "y"}'
+    skipped = read(saved(tmp_path, "d.jsonl", lines)).origin.skipped
+    assert skipped == ("d.jsonl, record 2: it has no JSON-LD context",)

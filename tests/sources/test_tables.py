@@ -260,3 +260,12 @@ def test_columns_are_named_by_their_headings():
     settings = Settings(source_base=BASE, ignore="Place of birth", must_agree="Date of birth")
     aligned = [fields.name for fields in link(ROOT / "samples/concerts.csv", LIBRARY, settings).aligned]
     assert ("Date_of_birth ~ lib:born" in aligned, "Place" in "".join(aligned)) == (True, False)
+
+
+def test_a_list_of_features_keeps_the_members_beside_their_properties(tmp_path):
+    point = {"type": "Point", "coordinates": [0.00001, 50]}
+    feature = {"type": "Feature", "@id": BASE + "5", "names": [{"toponym": "a"}], "geometry": point}
+    assert facts(saved(tmp_path, json.dumps([feature]), "t.geojson")) == {
+        ("5", "names_toponym", "a"),
+        ("5", "geometry", "POINT(0.00001 50.0)"),
+    }

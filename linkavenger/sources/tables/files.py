@@ -10,7 +10,7 @@ import polars as pl
 
 from linkavenger.errors import SettingsError, SourceError
 from linkavenger.sources.archives import Allowance
-from linkavenger.sources.formats import DELIMITED, WORKBOOKS
+from linkavenger.sources.formats import DELIMITED, JSON_LD, WORKBOOKS
 from linkavenger.sources.reading import Reading
 from linkavenger.sources.tables.keys import has_key
 from linkavenger.sources.tables.sheet import Sheet, under_header
@@ -46,9 +46,12 @@ def table_file(name: PurePath, kind: str, data: IO[bytes], allowance: Allowance)
     return TableFile(name, read)
 
 
-def is_geojson(document: object) -> bool:
-    """Features with a context and IRIs of their own are JSON-LD as well, but lose their geometry as that."""
-    return isinstance(document, dict) and document.get("type") in ("FeatureCollection", "Feature")
+def is_geojson(document: object, kind: str) -> bool:
+    """Features with a context are JSON-LD as well, but lose their geometry as that, so the name decides."""
+    top = document[0] if isinstance(document, list) and document else document
+    if not isinstance(top, dict) or top.get("type") not in ("FeatureCollection", "Feature"):
+        return False
+    return "@context" not in top or (kind not in JSON_LD and ("features" in top or "geometry" in top))
 
 
 def features_file(name: PurePath, documents: Sequence[Any]) -> TableFile:

@@ -1,6 +1,7 @@
 """GeoJSON features as the rows of a table."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -11,6 +12,7 @@ import shapely
 from linkavenger.errors import SourceError
 from linkavenger.sources.tables.sheet import Sheet, headed
 
+MEMBERS = "type", "id", "properties", "geometry", "geometry_name", "bbox", "crs", "@context"
 WORLD = "CRS84", "4326", "4258", "4269"  # reference systems whose coordinates are degrees on the usual globe
 
 
@@ -24,7 +26,8 @@ def read_features(name: str, documents: Sequence[Any]) -> Sheet:
         own, properties = feature.get("id"), feature.get("properties") or {}
         if own is not None and properties.get("id") is None:
             properties = {"id": own} | {key: value for key, value in properties.items() if key != "id"}
-        for heading, text in [*_flat("", properties), *_flat("geometry", _point(name, k, feature))]:
+        others = {key: value for key, value in feature.items() if key not in MEMBERS}
+        for heading, text in [*_flat("", others | properties), *_flat("geometry", _point(name, k, feature))]:
             columns[heading].setdefault(k, []).append(text)
     cells = pl.DataFrame({str(k): _column(own, len(features)) for k, own in enumerate(columns.values())})
     return Sheet(name, headed(cells, list(columns)), pl.Series(range(1, len(features) + 1)), unit="feature")
@@ -34,7 +37,7 @@ def _features(name: str, top: Any) -> list[Any]:
     system = json.dumps(top.get("crs") or WORLD) if isinstance(top, dict) else WORLD[0]
     if not any(code in system for code in WORLD):
         raise SourceError(f"{name} has the reference system {system[:100]}. Export it in WGS 84 (EPSG:4326).")
-    inner = top.get("features") if isinstance(top, dict) else None
+    inner = top.get("features") if isinstance(top, dict) else top
     return inner if isinstance(inner, list) else [top]
 
 
@@ -52,7 +55,12 @@ def _point(name: str, k: int, feature: dict[str, Any]) -> str | None:
             f"Feature {k + 1:,} of {name} is at {point.x}, {point.y}, which is no longitude and latitude. "
             "Export the file in WGS 84 (EPSG:4326)."
         )
-    return f"POINT({round(point.x, 7)} {round(point.y, 7)})"
+    return f"POINT({_degrees(point.x)} {_degrees(point.y)})"
+
+
+def _degrees(value: float) -> str:
+    """Without an exponent, even at Greenwich."""
+    return re.sub(r"(?<=\d)0+$", "", f"{value:.7f}")
 
 
 def _flat(heading: str, value: Any) -> Iterator[tuple[str, str]]:
