@@ -269,3 +269,22 @@ def test_a_list_of_features_keeps_the_members_beside_their_properties(tmp_path):
         ("5", "names_toponym", "a"),
         ("5", "geometry", "POINT(0.00001 50.0)"),
     }
+
+
+def test_a_point_groups_digits_only_in_a_text_file_with_decimal_commas(tmp_path):
+    rows = [["id", "size", "weight"], [5, 1.234, 2.125], [6, "1,5", 3]]
+    assert facts(workbook(tmp_path / "t.xlsx", Works=rows)) >= {
+        ("5", "size", "1.234"),
+        ("5", "weight", "2.125"),
+    }
+    file = saved(tmp_path, "id;size;weight\n5;1,5;2.125\n")
+    assert ("5", "weight", "2125") in facts(file)
+    assert "It was read as 2125." in "".join(read(file, Reading(base=BASE)).origin.notes)
+
+
+def test_only_day_numbers_become_dates(tmp_path):
+    kept = {"Radiocarbon date": 12000, "Date BCE": 10000, "Hebrew date": 5750, "End date": 9999}
+    frame = pl.DataFrame([{"id": 5, "Acquired": 15227} | kept])
+    assert {value for *_, value in facts(frame)} == {"1941-09-08", *map(str, kept.values())}
+    rows = [["id", "length", "text"], [5, (datetime.time(3, 4), "hh:mm"), "a\r\nb"]]
+    assert {value for *_, value in facts(workbook(tmp_path / "t.xlsx", Works=rows))} == {"03:04:00", "a\nb"}

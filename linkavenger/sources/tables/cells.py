@@ -10,15 +10,21 @@ from linkavenger.sources.tables.sheet import Sheet
 
 SAMPLE = 2000  # cells that show what a column holds
 MOST = 0.8
-ERRORS = ["", "#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", r"\N"]
+ERRORS = ["", "#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", r"\N"]
 SPACE = "\u00a0\u202f'’ "
 # With a decimal point, and with a decimal comma. "1,234" and "1.234" fit both.
 STYLES = {
     mark: rf"^[+-]?(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{group}{SPACE}][0-9]{{3}})+)(?:[{mark}][0-9]+)?$"
     for mark, group in (".,", ",.")
 }
-DATED = r"(?i)(?<!candi)(?<!man)date|datum|fecha|(born|birth(day)?|died|death|geboren|gestorben|naissance)$"
+POINTED = r"^[+-]?[0-9]+\.[0-9]+$"
+DATED = (
+    r"(?i)(?<!candi)(?<!man)(?<!vali)date|datum|fecha"
+    r"|(born|birth(day)?|died|death|geboren|gestorben|naissance|acquired|accessioned|created|modified)$"
+)
+UNDATED = r"(?i)(id|no|code|place|count).{0,3}$|carbon|(\b|_)(b\.?c\.?e?|b\.?p|years?)(\b|_)"
 DAY = "^(?:2[1-9][0-9]{2}|[3-9][0-9]{3}|[1-6][0-9]{4})$"  # since 1905: a lower number may be a year
+UNKNOWN = "9999"  # stands for an open end, and not for a day in 1927
 FULL_WIDTH = "^[０-９][０-９．，]*$"
 EXCEL_DAY_ZERO = date(1899, 12, 30)
 
@@ -84,11 +90,9 @@ def plain(sheet: Sheet, columns: Mapping[str, pl.Series]) -> tuple[dict[str, pl.
     found, notes = dict(columns), []
     for name, sample in samples.items():
         marks = list(usual) if len(shown[name]) > 1 and len(usual) == 1 else shown[name]
-        if len(marks) == 1 and sample.str.contains(f"[,{SPACE}]").any():
-            digits = (
-                found[name].str.replace_all(f"[^0-9+{marks[0]}-]", "").str.replace(",", ".", literal=True)
-            )
-            found[name] = digits.zip_with(found[name].str.contains(STYLES[marks[0]]), found[name])
+        if marks == [","] or (marks == ["."] and sample.str.contains(f"[,{SPACE}]").any()):
+            found[name], remarks = _numbers(sheet, found[name], marks[0], len(shown[name]) > 1)
+            notes += remarks
         elif len(marks) > 1 and len(at := found[name].str.contains(",", literal=True).arg_true()):
             notes.append(
                 f"{sheet.at(at[0])} has {found[name][at[0]]!r} in the column {name}, and nothing shows "
@@ -97,18 +101,38 @@ def plain(sheet: Sheet, columns: Mapping[str, pl.Series]) -> tuple[dict[str, pl.
         found[name] = without_fraction(found[name])
         if (
             re.search(DATED, name)
-            and not re.search("(?i)(id|no|code|place).{0,3}$", name)
-            and 3 * sample.str.contains(DAY).sum() > len(sample)
+            and not re.search(UNDATED, name)
+            and 3 * len(serials := sample.filter(sample.str.contains(DAY) & (sample != UNKNOWN)))
+            > len(sample)
+            and (serials.str.len_bytes() == 5).any()  # four digits alone may be years of another calendar
         ):
-            days = pl.when(found[name].str.contains(DAY)).then(found[name]).cast(pl.Int32)
+            days = (
+                pl.when(found[name].str.contains(DAY), found[name] != UNKNOWN)
+                .then(found[name])
+                .cast(pl.Int32)
+            )
             dates = pl.select((EXCEL_DAY_ZERO + pl.duration(days=days)).cast(pl.String)).to_series()
             at = dates.is_not_null().arg_true()
             notes.append(
                 f"{sheet.at(at[0])} has {found[name][at[0]]} in the column {name}. Such numbers were read as "
-                f"Excel's days, so that is {dates[at[0]]}. If that is wrong, format the column as dates."
+                f"Excel's days, so that is {dates[at[0]]}. If they are no dates, rename the column."
             )
             found[name] = dates.fill_null(found[name])
     return found, notes
+
+
+def _numbers(sheet: Sheet, column: pl.Series, mark: str, is_open: bool) -> tuple[pl.Series, list[str]]:
+    """With this decimal mark. A note is due where only other columns show what a point means."""
+    fits = column.str.contains(STYLES[mark])
+    if not sheet.separator:  # a cell that is typed as a number has a decimal point in every country
+        fits &= ~column.str.contains(POINTED)
+    digits = column.str.replace_all(f"[^0-9+{mark}-]", "").str.replace(",", ".", literal=True)
+    numbers = digits.zip_with(fits, column)
+    return numbers, [
+        f"{sheet.at(at)} has {column[at]!r} in the column {column.name}, and other columns have decimal "
+        f"commas. It was read as {numbers[at]}."
+        for at in (column.str.contains(POINTED).arg_true()[:1] if is_open and mark == "," else ())
+    ]
 
 
 def _narrow(column: pl.Series) -> pl.Series:

@@ -21,7 +21,8 @@ class Sheet:
     """Under their headings, made distinct. They may have any type."""
     numbers: pl.Series
     """Each row's, as a spreadsheet counts them."""
-    separator: str = ","
+    separator: str = ""
+    """Only a text file has one."""
     notes: Sequence[str] = field(default_factory=tuple)
     unit: str = "row"
 
