@@ -67,6 +67,7 @@ SAVED = {
     "indexed": "," + CLEAN.replace("\n007", "\n0,007").replace("\n21", "\n1,21"),
     "days": CLEAN.replace("1941-09-08", "15227").replace("1945-05-12", "16569"),
     "wide digits": CLEAN.replace("1.75", "１．７５"),
+    "joined": CLEAN.replace("\n21", "\nid,name,born,height,code\n21"),
     "errors": CLEAN.replace("code\n", "code,x\n").replace("0012", "0012,#N/A"),
 }
 
@@ -91,7 +92,7 @@ def test_a_workbook_gives_what_its_cells_show(tmp_path):
         [None, (7, "000"), "Dvořák, Antonín", (datetime.date(1941, 9, 8), "dd.mm.yy"), 1.75, "0012"],
         [None, 21, "Fauré", "1945-05-12", (1234.5, "#,##0"), (345, "0000")],
     ]
-    file = workbook(tmp_path / "t.xlsx", Notes=[["Ask at the desk"]], People=rows)
+    file = workbook(tmp_path / "t.xlsx", Notes=[["Ask at the desk"]], Blank=[[" "]], People=rows)
     assert facts(file) == FACTS
     assert "the sheet People was read, and not Notes" in "".join(read(file, Reading(base=BASE)).origin.notes)
     file = workbook(tmp_path / "t.xlsx", Works=[["id", "title"], [1, "Requiem"]], People=rows)
@@ -142,6 +143,12 @@ FAULTY = {
     "id,name,town\n5,a,b\n6,Fauré, Gabriel,Paris\n7,a,b\n": "Row 3 of t.csv has 4 cells, and the header",
     'id,name\n5,"a\n6,b\n': "Row 2 .* quote that is not closed",
     "id,name,town\n5,a,b\n6,Fa": "Row 3 .* cut short",
+    "id,name\n5,a\n(1 row)\n": "Row 3 .* footnote",
+    "id,name,town\n5,a\nb,c\n" + "7,a,b\n" * 40: "Row 2 .* the next has the rest",
+    "Inv. no.,title,key\n5,a,C\n": "no one column that evidently",
+    "object,Wikidata ID\na,Q5\n": "no one column that evidently",
+    "name,paid\na,5\n": "no one column that evidently",
+    "ref,url\n5,http://b.example/5.jpg\n": "no one column that evidently",
     "name,town\na,b\n": "Its columns are 'name', 'town'. .* --source-id COLUMN",
     ",name\n0,a\n1,b\n2,c\n": "no one column that evidently",
     "row number,name\n1,a\n2,b\n": "no one column that evidently",
@@ -288,3 +295,13 @@ def test_only_day_numbers_become_dates(tmp_path):
     assert {value for *_, value in facts(frame)} == {"1941-09-08", *map(str, kept.values())}
     rows = [["id", "length", "text"], [5, (datetime.time(3, 4), "hh:mm"), "a\r\nb"]]
     assert {value for *_, value in facts(workbook(tmp_path / "t.xlsx", Works=rows))} == {"03:04:00", "a\nb"}
+
+
+def test_the_id_is_found_though_it_starts_at_zero_or_its_header_has_gaps(tmp_path):
+    assert ("0", "viaf_id", "55") in facts(saved(tmp_path, "id,viaf id\n0,55\n1,66\n2,77\n"))
+    assert ("5", "name", "a") in facts(saved(tmp_path, "id,name,,,\n5,a,,,\n6,b,x,y,z\n"), key="id")
+
+
+def test_tabs_from_a_database_leave_commas_and_quotes_in_their_cells(tmp_path):
+    file = saved(tmp_path, 'id\ttitle, key, year\n5\t"Eroica", E flat, 1805\n', "t.tsv")
+    assert facts(file) == {("5", "title_key_year", '"Eroica", E flat, 1805')}

@@ -1,6 +1,7 @@
 """CSV and its kin, as spreadsheets and databases save them."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,11 +19,13 @@ ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SEPARATORS = ",;\t|"
 ROWS = 2000  # held as Python objects at once
 REGULAR = 200  # columns up to which one regular expression can check a line
+RARE = 0.05  # the share of short rows up to which they are faults, and no way of writing
 WIDEST = 16_384  # columns, as in Excel
+QUOTATION = rb'\t"[^"\t\n\0]+"[^"\t\r\n]'  # a cell that goes on after its closing quote
 type Rows = Iterator[list[str]]
 
 
-def read_delimited(name: str, content: bytes, key: str | None) -> Sheet:
+def read_delimited(name: str, content: bytes, key: str | None, is_tsv: bool) -> Sheet:
     """The separator is the one that gives most of the first rows the same number of cells."""
     found = from_bytes(content, cp_isolation=ENCODINGS, threshold=1).best()
     if not found:
@@ -40,9 +43,11 @@ def read_delimited(name: str, content: bytes, key: str | None) -> Sheet:
         return max(((count, width) for width, count in widths.items()), default=(0, 1))
 
     try:
-        separator = max(SEPARATORS, key=regularity)
+        separator = "\t" if is_tsv and regularity("\t")[0] else max(SEPARATORS, key=regularity)
         # Databases write tabs and no quotes. Only a spreadsheet doubles a quote, or ends a cell with one.
-        plain = separator == "\t" and not any(mark in content for mark in (b'""', b'\t"', b"\0"))
+        plain = separator == "\t" and (
+            not any(mark in content for mark in (b'""', b'\t"', b"\0")) or re.search(QUOTATION, content)
+        )
         quoting, width = csv.QUOTE_NONE if plain else csv.QUOTE_MINIMAL, regularity(separator)[1]
         if encoding == "utf-8-sig" and _is_canonical(content, separator, width):
             grid = pl.read_csv(content, has_header=False, separator=separator, infer_schema=False)
@@ -106,6 +111,13 @@ def _check_widths(
             raise SourceError(
                 f"{sheet.at(index)} has {own[index]} cells, and the header has {expected}. "
                 f"Put quotes around any value with {separator!r} in it."
+            )
+    # Some programs leave out a row's last empty cells, but then short rows are common.
+    if 0 < (short := own < expected).sum() <= RARE * len(own):
+        for index in (short & short.shift(-1) & (own + own.shift(-1) == expected + 1)).arg_true()[:1]:
+            raise SourceError(
+                f"{sheet.at(index)} has {own[index]} of {expected} cells, and the next has the rest. "
+                "Put quotes around any value with a line break in it."
             )
     if not is_ended and own[-1] < expected and (own[:-1] >= expected).all():
         raise SourceError(

@@ -36,7 +36,7 @@ def table_file(name: PurePath, kind: str, data: IO[bytes], allowance: Allowance)
         if kind in DELIMITED:
             from linkavenger.sources.tables.delimited import read_delimited
 
-            return read_delimited(name.name, content, how.key)
+            return read_delimited(name.name, content, how.key, kind != ".csv")
         return (
             _workbook(name.name, content, how, allowance)
             if kind in WORKBOOKS

@@ -9,11 +9,15 @@ from linkavenger.errors import SettingsError, SourceError
 from linkavenger.namespaces import is_iri
 from linkavenger.sources.reading import Reading
 from linkavenger.sources.tables.cells import as_text, trimmed, without_fraction
-from linkavenger.sources.tables.sheet import Sheet, same_name
+from linkavenger.sources.tables.sheet import TOP, Sheet, same_name
 
 IRI = r"^(?i:https?://|urn:)"
-ADDRESS, BARE = r"@?(iri|uri)|@id", r"id|identifier|key"
-ENDING = r"(?i:.*[ _.-](id|identifier|key|no\.?|nr\.?|number|iri|uri)|.*(id|nummer)|url)"
+ADDRESS, BARE = r"@?(iri|uri)|@id", r"id|identifier"
+ENDING = r"(?i:.*[ _.-](id|identifier|key|no\.?|nr\.?|number|iri|uri)|.*((?<!pa)(?<!val)id|nummer)|key|url)"
+FOREIGN = (
+    r"(?i)wikidata|viaf|ulan|gnd|isni|orcid|geonames|image|parent"  # ids of something other than the row
+)
+ROUNDED = r"^[0-9][.,][0-9]+[Ee]\+[0-9]+$"
 TOTAL = r"(?i)(grand )?(totals?|sum|summe|gesamt|totaal|totale|count)\b.*"
 LISTED = 30
 
@@ -33,12 +37,14 @@ def key_of(sheet: Sheet, how: Reading) -> str:
     fault = f"has no column {how.key!r}" if how.key else "has no one column that evidently holds its ids"
     raise SettingsError(
         f"{sheet.name} {fault}. Its columns are {listed}. Name the one that identifies each row for good, "
-        f"with --{how.side}-id COLUMN."
+        f"with --{how.side}-id COLUMN." + " That also finds the header, if this is not it." * (not how.key)
     )
 
 
 def ids_in(sheet: Sheet, key: str) -> pl.Series:
     """A column's text, which must be there in every row."""
+    if key not in sheet.cells:
+        raise SourceError(f"{sheet.name} has no column {key}, in which the other files have their ids.")
     ids = _ids(sheet, key)
     if re.match(IRI, key):
         raise SourceError(
@@ -48,14 +54,20 @@ def ids_in(sheet: Sheet, key: str) -> pl.Series:
         raise SourceError(
             f"{sheet.at(index)} has no id in the column {key}. Give it one, or delete it if it is no record."
         )
-    for index in ids.str.contains(r"^[0-9][.,][0-9]+[Ee]\+[0-9]+$").arg_true()[:1]:
+    for index in ids.str.contains(ROUNDED).arg_true()[:1]:
         raise SourceError(
             f"{sheet.at(index)} has the id {ids[index]}, which a spreadsheet has rounded. "
             f"Export the table again, with the column {key} as text."
         )
-    first = next((str(cell) for cell in sheet.cells.row(-1) if cell), "").strip()
+    first, *others = [
+        text for cell in sheet.cells.row(-1) if cell is not None and (text := str(cell).strip())
+    ]
     if len(ids) > 1 and re.fullmatch(TOTAL, first) and len(first.split()) <= 2 and first == ids[-1]:
         raise SourceError(f"{sheet.at(-1)} has {first!r}, so it is a row of totals and no record. Delete it.")
+    if not others and re.search(r"\s|^\W+$", first) and not ids[:TOP].head(-1).str.contains(" ").any():
+        raise SourceError(
+            f"{sheet.at(-1)} has only {first[:100]!r}, so it is a footnote and no record. Delete it."
+        )
     return ids
 
 
@@ -97,14 +109,15 @@ def _named(sheet: Sheet, key: str) -> list[str]:
 def _likely(sheet: Sheet, how: Reading) -> list[str]:
     """A column that is plainly called the id is taken even if it is faulty, so that its fault is reported."""
     names = [name for name, kind in sheet.cells.schema.items() if not kind.is_nested()]
-    names = [
-        name for name in names if as_text(sheet.cells[name][:3]).to_list() != ["0", "1", "2"]
-    ]  # an index
     for pattern in (BARE, ADDRESS) if how.base else (ADDRESS, BARE):
         if found := [name for name in names if re.fullmatch(pattern, name.casefold())]:
             return found
+    # A first 0, 1, 2 is the index of a frame.
+    names = [name for name in names if as_text(sheet.cells[name][:3]).to_list() != ["0", "1", "2"]]
     found = [name for name in names if re.fullmatch(ENDING, name) and not re.match("(?i)(row|line)", name)]
     found += [name for name in names[:1] if name not in found and _ids(sheet, name).str.contains(IRI).any()]
     # A few faulty rows rule no column out, or another would be taken for it in silence.
     whole = [name for name in found if (ids := _ids(sheet, name)).drop_nulls().n_unique() > 0.9 * len(ids)]
+    if len(whole) == 1 and whole != names[:1] and re.search(FOREIGN + "|^url$" * bool(how.base), whole[0]):
+        return []
     return whole or found[:1] * (found[:1] == names[:1])

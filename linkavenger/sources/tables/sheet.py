@@ -42,14 +42,16 @@ def under_header(name: str, grid: pl.DataFrame, key: str | None) -> Sheet:
     top = [[" ".join((cell or "").split()) for cell in row] for row in grid.head(TOP).rows()]
     # A first column of row numbers often has no heading.
     counts = [sum(map(bool, row[1:])) + 1 for row in top]
-    named = (
-        k
-        for k, row in enumerate(top)
-        if key and same_name(key) in map(same_name, row) and 2 * counts[k] > max(counts)
-    )
-    at = next(named, None)
-    at = next(k for k, count in enumerate(counts) if count >= FULL * max(counts)) if at is None else at
-    return Sheet(name, headed(grid[at + 1 :], top[at]), numbers[at + 1 :] + 1)
+    named = [k for k, row in enumerate(top) if key and same_name(key) in map(same_name, row)]
+    full = [k for k, count in enumerate(counts) if count >= FULL * max(counts)]
+    at = [*(k for k in named if 2 * counts[k] > max(counts)), *named, *full][0]
+    header, cells, numbers = grid.row(at, named=True), grid[at + 1 :], numbers[at + 1 :] + 1
+    # Exports that were joined, or laid out in pages, repeat their header.
+    again = [pl.col(column) == heading for column, heading in header.items() if heading]
+    if cells.select(again[0].any()).item():
+        kept = ~cells.select(pl.all_horizontal(again).fill_null(False)).to_series()
+        cells, numbers = cells.filter(kept), numbers.filter(kept)
+    return Sheet(name, headed(cells, top[at]), numbers)
 
 
 def headed(cells: pl.DataFrame, headings: Sequence[str]) -> pl.DataFrame:

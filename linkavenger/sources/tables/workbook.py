@@ -37,6 +37,7 @@ def grids(name: str, content: bytes, wanted: str | None, allowance: Allowance) -
             for sheet in sheets
             if wanted or (sheet.visible == "visible" and sheet.width)
         }
+        found = {title: grid for title, grid in found.items() if any(map(_has_text, grid))}
         if wanted and not titles:
             raise SettingsError(
                 f"{name} has no sheet {wanted}. Its sheets are {', '.join(book.sheet_names)}."
@@ -45,6 +46,10 @@ def grids(name: str, content: bytes, wanted: str | None, allowance: Allowance) -
     except (fastexcel.FastExcelError, etree.XMLSyntaxError) as error:
         cause = str(error).splitlines()[0]
         raise SourceError(f"{name} is no workbook, or is damaged or has a password: {cause}") from error
+
+
+def _has_text(column: pl.Series) -> bool:
+    return column.str.contains(r"\S").any()
 
 
 def _check_extent(name: str, archive: zipfile.ZipFile, entry: str) -> None:
