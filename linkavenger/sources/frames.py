@@ -1,6 +1,7 @@
 """Read a Polars or pandas frame."""
 
 import hashlib
+from types import NoneType
 from typing import Any
 
 import polars as pl
@@ -11,6 +12,8 @@ from linkavenger.sources.tables.files import of_frame
 from linkavenger.sources.tables.sheet import headed
 from linkavenger.sources.tables.statements import read_tables
 from linkavenger.sources.triples import Origin, Triples
+
+SEVERAL = list, tuple, set, frozenset
 
 
 def is_frame(source: object) -> bool:
@@ -28,7 +31,21 @@ def read_frame(frame: Any, how: Reading) -> Triples:
 
 def _from_pandas(frame: Any) -> pl.DataFrame:
     """Through Python's own values, since `pl.from_pandas` needs PyArrow."""
-    frame = frame.reset_index(drop=not any(frame.index.names))
+    frame = frame.reset_index(
+        drop=not set(filter(None, frame.index.names)) - set(frame.columns), allow_duplicates=True
+    )
     columns = [column.astype(object).where(column.notna(), None).tolist() for _, column in frame.items()]
-    cells = pl.DataFrame([pl.Series(str(k), values, strict=False) for k, values in enumerate(columns)])
+    cells = pl.DataFrame([_column(values).alias(str(k)) for k, values in enumerate(columns)])
     return headed(cells, list(map(str, frame.columns)))
+
+
+def _column(values: list[Any]) -> pl.Series:
+    """What Polars has no type for, such as a UUID or a period, is its text. Lists may be mixed with it."""
+    kinds = set(map(type, values)) - {NoneType}
+    if any(issubclass(kind, SEVERAL) for kind in kinds) and kinds != {list}:
+        cells = (value if isinstance(value, SEVERAL) else [value] for value in values)
+        return pl.Series(
+            [sorted(str(v) for v in cell if v is not None) for cell in cells], dtype=pl.List(pl.String)
+        )
+    column = pl.Series(values, strict=False)
+    return pl.Series([v if v is None else str(v) for v in values]) if column.dtype == pl.Object else column

@@ -2,6 +2,7 @@ import csv
 import datetime
 import io
 import json
+import uuid
 import zipfile
 
 import pandas as pd
@@ -305,3 +306,24 @@ def test_the_id_is_found_though_it_starts_at_zero_or_its_header_has_gaps(tmp_pat
 def test_tabs_from_a_database_leave_commas_and_quotes_in_their_cells(tmp_path):
     file = saved(tmp_path, 'id\ttitle, key, year\n5\t"Eroica", E flat, 1805\n', "t.tsv")
     assert facts(file) == {("5", "title_key_year", '"Eroica", E flat, 1805')}
+
+
+def test_no_value_of_pandas_is_lost_for_its_type():
+    key = uuid.UUID(int=5)
+    frame = pd.DataFrame(
+        {"id": [key, 6], "made": pd.period_range("1900", periods=2, freq="Y"), "x": [["a"], "b"]}
+    )
+    assert facts(frame.set_index("id", drop=False)) >= {
+        (str(key), "made", "1900"),
+        (str(key), "x", "a"),
+        ("6", "x", "b"),
+    }
+
+
+def test_files_of_features_may_differ_in_all_but_having_ids(tmp_path):
+    for name, feature in ("a", {"id": 5, "x": "a"}), ("b", {"id": 6, "x": ["b", "c"]}):
+        saved(tmp_path, json.dumps({"type": "Feature", "properties": feature}), f"{name}.geojson")
+    assert facts(tmp_path) == {("5", "x", "a"), ("6", "x", "b"), ("6", "x", "c")}
+    saved(tmp_path, '{"type": "Feature", "properties": {"x": "d"}}', "c.geojson")
+    with pytest.raises(SourceError, match=r"c\.geojson has no column id"):
+        facts(tmp_path)

@@ -42,9 +42,20 @@ def read_tables(sheets: Sequence[Sheet], how: Reading, origin: Origin) -> Triple
     frame = pl.concat(parts)
     if frame.is_empty():
         raise SourceError(f"{origin.name} has nothing to compare: no column but {key} has a value.")
-    table = pl.concat((sheet.cells for sheet in sheets), how="diagonal_relaxed")
-    rows = Rows(table.drop(ADDED, strict=False), pl.concat(iris), sheets[0].separator)
+    rows = Rows(_stacked(sheets).drop(ADDED, strict=False), pl.concat(iris), sheets[0].separator)
     return Triples(frame, replace(origin, notes=tuple(notes), statements=len(frame)), rows=rows)
+
+
+def _stacked(sheets: Sequence[Sheet]) -> pl.DataFrame:
+    """A column that has lists in one part has them in all."""
+    lists = {column.name for sheet in sheets for column in sheet.cells if column.dtype == pl.List}
+    parts = (
+        sheet.cells.with_columns(
+            pl.concat_list(c.name) for c in sheet.cells if c.name in lists and c.dtype != pl.List
+        )
+        for sheet in sheets
+    )
+    return pl.concat(parts, how="diagonal_relaxed")
 
 
 def _fields(sheet: Sheet, key: str, split: str | None) -> dict[str, pl.Series]:
