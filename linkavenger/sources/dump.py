@@ -155,14 +155,15 @@ class Dump:
     def _json(self, name: PurePath, kind: str, data: BufferedReader[Any]) -> Iterator[Part]:
         rest = documents(TextIOWrapper(data, "utf-8-sig"))
         first, plain = list(islice(rest, 2)), list[int]()
-        records = (document.value for document in chain(first, rest))
         if first and is_geojson(first[0].value, kind):
-            self.tables.append(features_file(name, list(records)))
+            self.tables.append(features_file(name, [document.value for document in chain(first, rest)]))
             return
         parsers: Iterable[ox.QuadParser]
         if len(first) == 1 and first[0].is_standalone():
             parsers = [self._quads(first.pop().text, ox.RdfFormat.JSON_LD)]
         else:
+            records = chain([document.value for document in first], (document.value for document in rest))
+            del first  # and with it the text
             parsers = (
                 ox.parse(batch, ox.RdfFormat.JSON_LD, base_iri=self.how.base, lenient=True)
                 for batch in self.contexts.standalone(records, f"f{self.with_statements}", plain)
