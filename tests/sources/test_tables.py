@@ -327,3 +327,10 @@ def test_files_of_features_may_differ_in_all_but_having_ids(tmp_path):
     saved(tmp_path, '{"type": "Feature", "properties": {"x": "d"}}', "c.geojson")
     with pytest.raises(SourceError, match=r"c\.geojson has no column id"):
         facts(tmp_path)
+
+
+def test_two_years_are_no_fraction_and_a_date_is_no_id(tmp_path):
+    assert facts(saved(tmp_path, 'id,shown\n5,"1901,1902"\n')) == {("5", "shown", "1901,1902")}
+    rows = [["id", "title"], ["1-40", "a"], ["1-41", "b"], [(datetime.date(2024, 1, 3), "d-mmm"), "c"]]
+    with pytest.raises(SourceError, match=r"Row 4 .* made into a date"):
+        facts(workbook(tmp_path / "t.xlsx", Works=rows))

@@ -17,6 +17,7 @@ STYLES = {
     mark: rf"^[+-]?(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{group}{SPACE}][0-9]{{3}})+)(?:[{mark}][0-9]+)?$"
     for mark, group in (".,", ",.")
 }
+YEARS = "^(?:1[0-9]|20)[0-9]{2},(?:1[0-9]|20)[0-9]{2}$"  # two of them, and no fraction
 POINTED = r"^[+-]?[0-9]+\.[0-9]+$"
 DATED = (
     r"(?i)(?<!candi)(?<!man)(?<!vali)date|datum|fecha"
@@ -147,6 +148,7 @@ def _marks(sample: pl.Series) -> list[str]:
     fits = {mark: sample.str.contains(pattern) for mark, pattern in STYLES.items()}
     if (
         not _most(fits["."] | fits[","])
+        or _most(sample.filter(sample.str.contains(",")).str.contains(YEARS))
         or not sample.filter(fits["."] | fits[","]).str.contains("[^0-9+-]").any()
     ):
         return []

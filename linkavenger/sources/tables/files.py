@@ -38,7 +38,7 @@ def table_file(name: PurePath, kind: str, data: IO[bytes], allowance: Allowance)
 
             return read_delimited(name.name, content, how.key, kind != ".csv")
         return (
-            _workbook(name.name, content, how, allowance)
+            replace(_workbook(name.name, content, how, allowance), is_workbook=True)
             if kind in WORKBOOKS
             else _parquet(name.name, content)
         )

@@ -18,6 +18,7 @@ FOREIGN = (
     r"(?i)wikidata|viaf|ulan|gnd|isni|orcid|geonames|image|parent"  # ids of something other than the row
 )
 ROUNDED = r"^[0-9][.,][0-9]+[Ee]\+[0-9]+$"
+DATE = r"^(?:19|20)[0-9]{2}-(?:0[1-9]|1[0-2])-[0-3][0-9]$"
 TOTAL = r"(?i)(grand )?(totals?|sum|summe|gesamt|totaal|totale|count)\b.*"
 LISTED = 30
 
@@ -58,6 +59,12 @@ def ids_in(sheet: Sheet, key: str) -> pl.Series:
         raise SourceError(
             f"{sheet.at(index)} has the id {ids[index]}, which a spreadsheet has rounded. "
             f"Export the table again, with the column {key} as text."
+        )
+    if sheet.is_workbook and 0 < (dated := ids.str.contains(DATE)).sum() < len(ids) / 2:
+        index = dated.arg_true()[0]
+        raise SourceError(
+            f"{sheet.at(index)} has the id {ids[index]}, which a spreadsheet has made into a date. "
+            f"Format the column {key} as text, and type that id again."
         )
     first, *others = [
         text for cell in sheet.cells.row(-1) if cell is not None and (text := str(cell).strip())

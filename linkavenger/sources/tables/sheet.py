@@ -25,6 +25,7 @@ class Sheet:
     """Only a text file has one."""
     notes: Sequence[str] = field(default_factory=tuple)
     unit: str = "row"
+    is_workbook: bool = False
 
     def at(self, index: int) -> str:
         """The start of a message about a row."""
