@@ -295,7 +295,7 @@ def test_only_day_numbers_become_dates(tmp_path):
     frame = pl.DataFrame([{"id": 5, "Acquired": 15227} | kept])
     assert {value for *_, value in facts(frame)} == {"1941-09-08", *map(str, kept.values())}
     rows = [["id", "length", "text"], [5, (datetime.time(3, 4), "hh:mm"), "a\r\nb"]]
-    assert {value for *_, value in facts(workbook(tmp_path / "t.xlsx", Works=rows))} == {"03:04:00", "a\nb"}
+    assert {value for *_, value in facts(workbook(tmp_path / "t.xlsx", Works=rows))} == {"03:04:00", "a\r\nb"}
 
 
 def test_the_id_is_found_though_it_starts_at_zero_or_its_header_has_gaps(tmp_path):

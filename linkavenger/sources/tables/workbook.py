@@ -15,7 +15,7 @@ from linkavenger.sources.archives import Allowance
 
 CELLS = 10**8  # from A1 to a sheet's last value: the reader holds them all, filled or not
 CHUNK = 2**22
-UNSHOWN = r"^(\d{4}-\d\d-\d\d) 00:00:00$|^1899-12-31 (\d\d:\d\d:[\d.]+)$|_x000D_"
+UNSHOWN = r"^(\d{4}-\d\d-\d\d) 00:00:00$|^1899-12-31 (\d\d:\d\d:[\d.]+)$"
 FAR_COLUMN, LAST_ROW = rb'<c r="([A-Z]{2,3})\d+"[^>/]*>', rb'(?s).*<c r="[A-Z]+(\d+)"[^>/]*>'
 
 
@@ -67,7 +67,6 @@ def _check_extent(name: str, archive: zipfile.ZipFile, entry: str) -> None:
 
 def _as_shown(grid: pl.DataFrame, archive: zipfile.ZipFile | None, title: str) -> pl.DataFrame:
     """A date has no time of day, a time has no date, and a number has the leading zeros of its format."""
-    # Excel writes a carriage return, as Access leaves in a text, with an escape of its own.
     grid = grid.with_columns(pl.all().str.replace_all(UNSHOWN, "${1}${2}"))
     if not archive or "xl/styles.xml" not in archive.namelist():
         return grid
