@@ -15,6 +15,7 @@ from linkavenger.sources.archives import Allowance
 
 CELLS = 10**8  # from A1 to a sheet's last value: the reader holds them all, filled or not
 CHUNK = 2**22
+UNSHOWN = r"^(\d{4}-\d\d-\d\d) 00:00:00$|^1899-12-31 (\d\d:\d\d:[\d.]+)$"
 FAR_COLUMN, LAST_ROW = rb'<c r="([A-Z]{2,3})\d+"[^>/]*>', rb'(?s).*<c r="[A-Z]+(\d+)"[^>/]*>'
 
 
@@ -36,6 +37,7 @@ def grids(name: str, content: bytes, wanted: str | None, allowance: Allowance) -
             for sheet in sheets
             if wanted or (sheet.visible == "visible" and sheet.width)
         }
+        found = {title: grid for title, grid in found.items() if any(map(_has_text, grid))}
         if wanted and not titles:
             raise SettingsError(
                 f"{name} has no sheet {wanted}. Its sheets are {', '.join(book.sheet_names)}."
@@ -44,6 +46,10 @@ def grids(name: str, content: bytes, wanted: str | None, allowance: Allowance) -
     except (fastexcel.FastExcelError, etree.XMLSyntaxError) as error:
         cause = str(error).splitlines()[0]
         raise SourceError(f"{name} is no workbook, or is damaged or has a password: {cause}") from error
+
+
+def _has_text(column: pl.Series) -> bool:
+    return column.str.contains(r"\S").any()
 
 
 def _check_extent(name: str, archive: zipfile.ZipFile, entry: str) -> None:
@@ -60,8 +66,8 @@ def _check_extent(name: str, archive: zipfile.ZipFile, entry: str) -> None:
 
 
 def _as_shown(grid: pl.DataFrame, archive: zipfile.ZipFile | None, title: str) -> pl.DataFrame:
-    """A date has no time of day, and a number has the leading zeros that its format gives it."""
-    grid = grid.with_columns(pl.all().str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1"))
+    """A date has no time of day, a time has no date, and a number has the leading zeros of its format."""
+    grid = grid.with_columns(pl.all().str.replace_all(UNSHOWN, "${1}${2}"))
     if not archive or "xl/styles.xml" not in archive.namelist():
         return grid
     styles = etree.fromstring(archive.read("xl/styles.xml"))
