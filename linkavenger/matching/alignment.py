@@ -127,6 +127,8 @@ def _ranked(profiles: Profiles, seeds: Pairs) -> Iterator[tuple[FieldPair, float
     strength = np.where((strength <= MIN_LIFT) & (alike > ALIKE) & (support > n / 2), alike / 2, strength)
     if profiles.alone:  # a field holds the same fact as itself, whatever the seeds say
         strength = np.maximum(strength, 2 * MIN_LIFT * (a.fields[:, None] == b.fields))
+        numbering = ((ours["weight"] == 0) & (ours["distinctness"] == 1)).to_numpy()  # it can never agree
+        strength *= ~(numbering[:, None] | numbering)
     order = np.argsort(-strength.round(6), axis=None, kind="stable")[: np.count_nonzero(strength > MIN_LIFT)]
     for p, q in zip(*np.unravel_index(order, lift.shape), strict=True):
         ends = int(a.fields[p]), int(b.fields[q])

@@ -23,6 +23,7 @@ from linkavenger.values.table import Table
 SHORT = 10  # words in a value above which its field counts less: long text is mostly filler
 NORM_POWER = 0.75  # under 1, so that a value with more to say weighs a little more
 NAME_WEIGHT = 1.3
+NUMBERED = 20  # records from which codes that never recur are taken for record numbers
 REFERENCE_WEIGHT = 0.6  # a neighbour's name says less about an entity than its own does
 
 
@@ -185,6 +186,10 @@ def _profile(
             is_key=(pl.col("text_id").n_unique() >= 0.95 * pl.len()) & (identifying.mean() >= 0.9),
             is_serial=(pl.col("kind").first() == "number")
             & (pl.col("canonical").str.contains(r"^\d{4,}$").mean() > 0.5),
+            is_coded=pl.lit(False)
+            if not alone
+            else pl.col("kind").is_in(["text", "number"]).all()
+            & (pl.col("canonical").str.contains(r"^\D{0,12}\d\S*( \S+)?$").mean() >= 0.9),
             references=pl.col("iri").count() / pl.len(),
         )
         .sort("field")
@@ -194,6 +199,13 @@ def _profile(
     # Row numbers find no candidates. They count only if alignment shows them to agree on matches.
     if alone:  # among duplicates a name repeats, and is no less telling for that
         weight *= pl.when(role == Role.NAME).then(NAME_WEIGHT / pl.col("distinctness").sqrt()).otherwise(1)
+        # Every record has a number of its own, duplicate or not, so that two differ says nothing.
+        own_number = (
+            (pl.col("distinctness") == 1)
+            & (pl.col("filled") >= max(0.9 * len(entities), NUMBERED))
+            & pl.col("is_coded")
+        )
+        weight *= ~(own_number & (role == Role.OTHER))
     weight *= (role == Role.IDENTITY) | (
         ~role.is_in([Role.CLASS, Role.EDGE]) & ~statistics["field"].is_in(counters(values))
     )
@@ -201,7 +213,7 @@ def _profile(
         "<^", "^<", literal=True
     )
     fields = side.fields.drop("is_edge").with_columns(side.naming, sparql=sparql)
-    fields = fields.hstack(statistics.with_columns(weight=weight).drop("field", "references"))
+    fields = fields.hstack(statistics.with_columns(weight=weight).drop("field", "references", "is_coded"))
     norm = np.maximum(np.sqrt(lexicon.words_of @ lexicon.idf**2), 1e-6)
     cell = values.select(pl.struct("entity", "field").rle_id()).to_series().to_numpy()
     siblings = np.bincount(cell)[cell]

@@ -264,6 +264,15 @@ def test_duplicates_come_back_with_the_first_of_their_group_and_a_target_with_it
     assert table["match_iri"].to_list() == [f"http://b.example/{k}" for k in range(40)]
 
 
+@pytest.mark.parametrize("number", ["c{}", "M {}/a", "{}000017"])
+def test_a_records_own_numbers_keep_no_duplicates_apart(number):
+    rows = people(60, 1)
+    own = [
+        {"id": number.format(k**3 + 1), "shelf": str(k**3 + 9)} | row for k, row in enumerate(rows + rows[:8])
+    ]
+    assert len(dedupe(pl.DataFrame(own), Settings(source_base=BASE)).links) == 8
+
+
 def test_columns_are_named_by_their_headings():
     settings = Settings(source_base=BASE, ignore="Place of birth", must_agree="Date of birth")
     aligned = [fields.name for fields in link(ROOT / "samples/concerts.csv", LIBRARY, settings).aligned]
