@@ -13,6 +13,7 @@ from linkavenger.errors import (
     ShapesError,
     SourceError,
     ViolationError,
+    WithdrawalError,
 )
 from linkavenger.version import __version__
 
@@ -42,6 +43,7 @@ __all__ = [
     "ShapesError",
     "SourceError",
     "ViolationError",
+    "WithdrawalError",
     "__version__",
     "dedupe",
     "finetune",

@@ -39,3 +39,11 @@ class ViolationError(PublishError):
     def __init__(self, message: str, summary: str = "") -> None:
         super().__init__(message)
         self.summary = summary
+
+
+class WithdrawalError(PublishError):
+    """Too many published links would be withdrawn. `causes` counts them, and `summary` gives examples."""
+
+    def __init__(self, message: str, summary: str = "", causes: dict[str, int] | None = None) -> None:
+        super().__init__(message)
+        self.summary, self.causes = summary, causes or {}

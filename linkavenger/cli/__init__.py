@@ -15,9 +15,12 @@ from linkavenger.cli.inspect import inspect
 from linkavenger.cli.link import dedupe, link
 from linkavenger.cli.publish import publish
 from linkavenger.cli.review import review
-from linkavenger.errors import LinkavengerError, SettingsError
+from linkavenger.errors import LinkavengerError, SettingsError, WithdrawalError
 from linkavenger.progress import LOG
 from linkavenger.version import __version__
+
+STATUSES = {SettingsError: 2, WithdrawalError: 3}
+"""2 is a wrong call, and 3 needs a person. Any other error exits with 1."""
 
 
 class _Messages(logging.Handler):
@@ -33,7 +36,7 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except LinkavengerError as error:
             click.echo(f"Error: {error}", err=True)
-            ctx.exit(2 if isinstance(error, SettingsError) else 1)
+            ctx.exit(next((status for kind, status in STATUSES.items() if isinstance(error, kind)), 1))
 
 
 @click.group(

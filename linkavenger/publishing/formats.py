@@ -17,6 +17,7 @@ JUSTIFICATIONS = {REVIEWER: "semapv:ManualMappingCuration", KNOWN: "semapv:Unspe
 NAMESPACE = r"^(.*[/#:])."  # the last sign is left for the local part, which may not be empty
 SUBSUMPTION = {Kind.BROAD.iri: "&lt;", Kind.NARROW.iri: "&gt;"}
 
+STATEMENT = "source", "predicate", "target"
 PREDICATE = pl.col("predicate")
 SOURCE, TARGET, PROBABILITY, LABELS = (
     pl.col("source"),

@@ -2,9 +2,10 @@
 
 import re
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
+from typing import Any
 
 import polars as pl
 from rapidfuzz.distance import Prefix
@@ -17,11 +18,12 @@ LINKING = (
     *("sameAs", "equivalentClass", "equivalentProperty", "seeAlso", "related", "mappingRelation"),
     *(f"{kind}Match" for kind in ("exact", "close", "related", "broad", "narrow")),
 )
+PER_RUN = "source_dataset", "target_dataset", "predicate", "cardinality"
 
 
 @dataclass(frozen=True, kw_only=True)
 class PublishOptions:
-    """The keywords of `publish`; `linkavenger publish --help` explains each."""
+    """The keywords of `publish`, for one run; `linkavenger publish --help` explains each."""
 
     license: str
     base: str | None = None
@@ -38,6 +40,22 @@ class PublishOptions:
     since: str | PathLike[str] | None = None
     to: str | None = None
     graph: str | None = None
+    allow_withdrawals: bool = False
+
+    @classmethod
+    def for_each(cls, runs: int, keywords: Mapping[str, Any]) -> list[PublishOptions]:
+        """Those in `PER_RUN` may be lists, of one value for all the runs or of one for each."""
+        lists = {name: value for name in PER_RUN if isinstance(value := keywords.get(name), list | tuple)}
+        for name, values in lists.items():
+            if len(values) not in (0, 1, runs):
+                raise SettingsError(
+                    f"Give --{name.replace('_', '-')} once, or once for each run in their order, "
+                    f"not {len(values)} times for {runs}."
+                )
+        return [
+            cls(**{**keywords, **{name: v[k % len(v)] if v else None for name, v in lists.items()}})
+            for k in range(runs)
+        ]
 
     def __post_init__(self) -> None:
         for name in ("license", "base", "source_dataset", "target_dataset", "to", "graph", "predicate"):
@@ -71,10 +89,25 @@ class PublishOptions:
 
     def namespace(self, file: str, links: pl.DataFrame) -> str:
         """The start of the IRIs that a file defines. It stays the same from one publication to the next."""
-        hosts = (
-            links[end].str.extract("^[^/]*(?://[^/]*|:)", 0).mode().min() for end in ("source", "target")
-        )
-        return f"{self.address(file) or uuid.uuid5(uuid.NAMESPACE_URL, ' '.join(map(str, hosts))).urn}#"
+        return f"{self.address(file) or _urn(*hosts(links))}#"
+
+    def site_namespace(self, links: pl.DataFrame) -> str:
+        """As `namespace`, for the VoID description of several runs. Their targets may come and go."""
+        return f"{self.address('void.ttl') or _urn(host(links['source']))}#"
+
+
+def host(iris: pl.Series) -> str:
+    """The scheme and host that most of the IRIs have."""
+    return str(iris.str.extract("^[^/]*(?://[^/]*|:)", 0).mode().min())
+
+
+def hosts(links: pl.DataFrame) -> tuple[str, str]:
+    """Of the source and of the target."""
+    return host(links["source"]), host(links["target"])
+
+
+def _urn(*names: str) -> str:
+    return uuid.uuid5(uuid.NAMESPACE_URL, " ".join(names)).urn
 
 
 def uri_space(iris: pl.Series) -> str:

@@ -10,7 +10,7 @@ import polars as pl
 
 from linkavenger.ensemble.consultation import DECIDERS
 from linkavenger.namespaces import OWL, PROV, RDF, RDFS, XSD
-from linkavenger.publishing.terms import VOCABULARY, literal, node
+from linkavenger.publishing.terms import DCT, VOCABULARY, literal, node
 from linkavenger.resolution.pairs import KNOWN, REVIEWER
 
 AGENTS = dict(
@@ -28,9 +28,10 @@ PRIVATE = (
     "_prefix",
     "cluster",
 )  # settings that may tell of private servers or data
+# `earlier` reads the dates back by the order of these lines.
 LINK = """
 run:link-{} a {}, rdf:Statement, prov:Entity ;
-  rdf:subject {} ; rdf:predicate {} ; rdf:object {} ;
+  rdf:subject {} ; rdf:predicate {} ; rdf:object {} ;{}
   lav:probability {} ; prov:wasAttributedTo {} ; prov:wasGeneratedBy run:activity{} ."""
 
 
@@ -50,6 +51,7 @@ class Provenance:
             "owl": OWL,
             "xsd": XSD,
             "prov": PROV,
+            "dct": DCT,
             "lav": VOCABULARY,
             "run": self.namespace,
         }
@@ -102,7 +104,11 @@ run:fields-{k} a lav:AlignedFields ; rdfs:label {literal(fields["name"])} ;
         return text
 
     def of_links(self, links: pl.DataFrame) -> pl.Series:
-        """Each link or relation, by its `number`, as a reified statement, which every RDF tool can load."""
+        """Each link or relation, by its `number`, as a reified statement, which every RDF tool can load.
+
+        In a publication, each has the date on which it was first `issued`.
+        """
+        issued = pl.format('\n  dct:issued "{}"^^xsd:date ;', "issued") if "issued" in links else pl.lit("")
         nodes = {
             f["name"]: f" ;\n  lav:agreedOn run:fields-{k}" for k, f in enumerate(self.record["aligned"], 1)
         }
@@ -117,7 +123,14 @@ run:fields-{k} a lav:AlignedFields ; rdfs:label {literal(fields["name"])} ;
         return (
             links.select(
                 pl.format(
-                    LINK, "number", kind, *ends, probability, agent, pl.coalesce(agreed, evidence, pl.lit(""))
+                    LINK,
+                    "number",
+                    kind,
+                    *ends,
+                    issued,
+                    probability,
+                    agent,
+                    pl.coalesce(agreed, evidence, pl.lit("")),
                 )
             )
             .to_series()

@@ -1,34 +1,49 @@
-"""From a run folder to a folder that can go on the web as it is."""
+"""From run folders to a folder that can go on the web as it is."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
-from linkavenger.errors import PublishError, SettingsError, ViolationError
-from linkavenger.publishing import formats, site
-from linkavenger.publishing.gate.check import Findings, Gate
+from linkavenger.errors import PublishError, SettingsError, SourceError, ViolationError
+from linkavenger.progress import LOG
+from linkavenger.publishing import site
+from linkavenger.publishing.earlier import Earlier
+from linkavenger.publishing.editions import Edition
+from linkavenger.publishing.files import TURTLE, write_linkset
+from linkavenger.publishing.formats import STATEMENT, statements, write_lines
+from linkavenger.publishing.gate.check import Gate
+from linkavenger.publishing.gate.passage import Passage, through
 from linkavenger.publishing.gate.report import summary, write_report
 from linkavenger.publishing.gate.shapes import Shapes
-from linkavenger.publishing.mappings import IS_RELATION, last_verdicts, mappings_of
-from linkavenger.publishing.options import PublishOptions
-from linkavenger.publishing.predicates import suited
+from linkavenger.publishing.guard import guard
+from linkavenger.publishing.mappings import IS_RELATION
+from linkavenger.publishing.names import linkset_names
+from linkavenger.publishing.options import PublishOptions, host
 from linkavenger.publishing.provenance import Provenance
-from linkavenger.publishing.results import current
+from linkavenger.publishing.publishable import Publishable
 from linkavenger.publishing.terms import vocabulary_file
 from linkavenger.publishing.upload import GraphStore
-from linkavenger.publishing.void import describe_linkset, lod_criteria
-from linkavenger.publishing.worksheet import check_imported
+from linkavenger.publishing.void import Described, describe, lod_criteria
 from linkavenger.resolution.audit import Audit
-from linkavenger.resolution.verdicts import SIDES
-from linkavenger.runs.stored import StoredRun
 
-VALIDATION = "validation"
+type Folder = str | PathLike[str]
+
+
+class PublishedLinkset(NamedTuple):
+    """One run's part of a publication."""
+
+    name: str
+    """Its folder within the site. Empty if the site has no other linkset."""
+    run: Path
+    links: int
+    relations: int
+    held_back: int
+    audit: Audit | None
 
 
 @dataclass(frozen=True)
@@ -44,146 +59,186 @@ class Publication:
     lod_cloud: Mapping[str, bool | None]
     """The LOD Cloud's criteria. None where a linkset cannot tell."""
     audit: Audit | None
-    """The measured precision, if it describes the published links."""
+    """The measured precision, if it describes the published links. For several runs, see `linksets`."""
     relations: int
     """The broader and narrower matches, which `links` does not count."""
     predicates: Mapping[str, int]
     """How many statements have each predicate, by its IRI."""
+    linksets: tuple[PublishedLinkset, ...]
+    """One for each run, in their order."""
+    withdrawn: Mapping[str, int]
+    """How many statements of the earlier publications are gone, by cause."""
 
 
-def publish(run: str | PathLike[str], output: str | PathLike[str], **options: Any) -> Publication:
-    """Validate the links in the folder `run`, and write them with their metadata to `output`.
+def publish(run: Folder | Iterable[Folder], output: Folder, **options: Any) -> Publication:
+    """Validate the links in the folder `run`, or in several, and write them with their metadata to `output`.
 
-    The keywords are those of `PublishOptions`, of which `license` is required. Raises
-    `ViolationError`, and publishes nothing, if a link is unsound and `drop_invalid` is not set.
+    The keywords are those of `PublishOptions`, of which `license` is required. Nothing is published if a
+    link is unsound and `drop_invalid` is not set, which raises `ViolationError`, or if many earlier links
+    would go and `allow_withdrawals` is not set, which raises `WithdrawalError`.
     """
-    chosen, run, output = PublishOptions(**options), Path(run), Path(output)
+    folders, output = _folders(run), Path(output)
+    each = PublishOptions.for_each(len(folders), options)
+    chosen = each[0]
     site.check_replaceable(output)
     files = [chosen.shapes] if isinstance(chosen.shapes, str | PathLike) else chosen.shapes
     users = [Shapes.read(Path(file), chosen.shapes_timeout) for file in files]
-    parts = "entities", *["statements"] * bool(users or not chosen.predicate)
-    tables = [f"{side}-{part}" for side in SIDES for part in parts]
-    stored = current(run, "identities", *tables)
-    check_imported(run, stored)
-    links, cardinality = _links(stored, run, chosen), _cardinality(stored, chosen)
-    before = site.published_links(Path(chosen.since)) if chosen.since else None
-    provenance = Provenance(stored.record, chosen.namespace("provenance.ttl", links))
+    runs = [Publishable.load(folder, own) for folder, own in zip(folders, each, strict=True)]
+    _check_targets(runs)
+
     store = GraphStore(chosen.to, chosen.graph) if chosen.to and chosen.graph else None
-    if store:
-        store.check_replaceable([provenance.namespace, chosen.namespace("void.ttl", links)])
-    sound, findings = _through(
-        Gate(stored.tables, provenance, cardinality, users), links, chosen.drop_invalid, run / VALIDATION
-    )
-    linked = sound.filter(~IS_RELATION)
-    if len(linked) < len(links.filter(~IS_RELATION)):  # the audit was of other links
-        provenance = replace(provenance, record=stored.record | {"audit": None})
-    stated = sound.select(*SIDES, predicate=pl.when(IS_RELATION).then("predicate"))
-    verdicts = last_verdicts(stored.linkset).join(
-        stated, on=stated.columns, how="semi", nulls_equal=True, maintain_order="left"
-    )
+    earlier, since = _earlier(output, runs, store)
+    names = linkset_names([run.links for run in runs], [publication.links for publication in earlier])
+    namespace, provenances = _namespaces(runs, names)
+    gates = [
+        Gate(run.stored.tables, provenance, run.cardinality, users)
+        for run, provenance in zip(runs, provenances, strict=True)
+    ]
+    passages = through(gates, [run.links for run in runs], chosen.drop_invalid)
+    validation = _report(runs, passages)
+    withdrawn = guard(earlier, runs, passages)
+
+    links = pl.concat(passage.sound.select(*STATEMENT, IS_RELATION) for passage in passages).unique(STATEMENT)
+    lines = statements(links)
+    edition = Edition.new(namespace, lines)
+    editions = [publication.edition for publication in earlier if publication.edition]
+    described, published = [], []
     with site.replacing(output) as staged:
-        lines = _write(staged, sound, verdicts, provenance, cardinality, chosen)
-        changes = None if before is None else site.write_changes(staged, before, lines, chosen.graph)
+        for name, own, passage, provenance in zip(names, runs, passages, provenances, strict=True):
+            sound, counts = _dated(passage.sound, earlier, edition.issued), _counts(name, own, passage)
+            if not counts.audit:
+                provenance = replace(provenance, record=provenance.record | {"audit": None})
+            linkset = Described(name, sound, own.options, provenance.namespace + "activity")
+            iri = namespace + linkset.local("linkset")
+            write_linkset(staged / name, iri, sound, own, provenance, edition.issued)
+            described.append(linkset)
+            published.append(counts)
+        if len(runs) > 1:
+            write_lines(staged / site.LINKS, lines)
+        previous = max(editions, key=lambda found: found.time, default=None)
+        void = describe(sorted(described, key=lambda linkset: linkset.name), namespace, edition, previous)
+        (staged / site.VOID_FILE).write_text(void, encoding="utf-8")
+        shutil.copyfile(vocabulary_file("linkavenger.ttl"), staged / "vocabulary.ttl")
+        changes = None
+        if since:
+            changes = site.write_changes(
+                staged, statements(since.links.unique(STATEMENT)), lines, chosen.graph
+            )
         if store:
-            store.replace([staged / name for name in ("links.ttl", "provenance.ttl", "void.ttl")])
-    criteria = lod_criteria(sound, stored.record["inputs"], chosen)
+            parts = [staged / name / file for name in names for file in (TURTLE, site.PROVENANCE)]
+            store.replace([*parts, staged / site.VOID_FILE])
+    relations = len(links.filter(IS_RELATION))
     return Publication(
-        len(linked),
-        len(links) - len(sound),
-        summary(findings),
+        len(links) - relations,
+        sum(linkset.held_back for linkset in published),
+        validation,
         changes,
-        criteria,
-        stored.linkset.audit if provenance.record["audit"] else None,
-        len(sound) - len(linked),
-        dict(sound["predicate"].value_counts().sort("predicate").rows()),
+        lod_criteria(described, [run.stored.record["inputs"] for run in runs]),
+        published[0].audit if len(runs) == 1 else None,
+        relations,
+        dict(links["predicate"].value_counts().sort("predicate").rows()),
+        tuple(published),
+        withdrawn,
     )
 
 
-def _links(stored: StoredRun, run: Path, chosen: PublishOptions) -> pl.DataFrame:
-    """The links and relations, with true labels only: a stand-in label is some field's value."""
-    if stored.record["pilot"]:
-        raise PublishError(f"The run in {run} is a pilot, made with --limit. Link the whole source first.")
-    if stored.record["counts"]["error"]:
-        raise PublishError(f"The run in {run} is unfinished, since some calls failed. Run the linking again.")
-    links = (
-        mappings_of(stored.linkset)
-        .drop("source_label", "target_label")
-        .filter(~IS_RELATION | chosen.relations)
-    )
-    if links.is_empty():
-        raise PublishError(f"The run in {run} has no links to publish.")
-    equal = pl.lit(chosen.predicate_iri or suited(links, stored.tables))
-    links = links.with_columns(predicate=pl.when(IS_RELATION).then("predicate").otherwise(equal))
-    for side in SIDES:
-        labels = (
-            stored.tables[f"{side}-entities"]
-            .filter("named")
-            .select(pl.col("iri").alias(side), pl.col("label").alias(f"{side}_label"))
-        )
-        links = links.join(labels, on=side, how="left", maintain_order="left")
-    return links
+def _folders(given: Folder | Iterable[Folder]) -> list[Path]:
+    folders = [Path(given)] if isinstance(given, str | PathLike) else [Path(folder) for folder in given]
+    if not folders:
+        raise SettingsError("Give at least one run to publish.")
+    for k, folder in enumerate(folders):
+        if folder.resolve() in [other.resolve() for other in folders[:k]]:
+            raise SettingsError(f"The run in {folder} is given twice.")
+    return folders
 
 
-def _cardinality(stored: StoredRun, chosen: PublishOptions) -> str:
-    found = str(stored.record["cardinality"])
-    if stored.record["cardinality_inferred"] and found != "1:1" and not chosen.cardinality:
-        raise SettingsError(
-            f"The cardinality {found} was inferred, and such links merge entities of one source. "
-            f"If those are duplicates, say so with --cardinality {found}"
-        )
-    return chosen.cardinality or found
-
-
-def _through(gate: Gate, links: pl.DataFrame, drop: bool, folder: Path) -> tuple[pl.DataFrame, Findings]:
-    """The links that pass. What is left after dropping some is checked again."""
-    first = latest = gate.check(links)
-    held = [links.join(first.faulty, on="number")]
-    while (
-        drop
-        and len(latest.faulty)
-        and len(links := links.join(latest.faulty, on="number", how="anti", maintain_order="left"))
+def _check_targets(runs: Sequence[Publishable]) -> None:
+    iris = {run.options.target_dataset for run in runs}
+    if (
+        len(runs) > 1
+        and len(iris) == 1
+        and all(iris)
+        and len({host(run.links["target"]) for run in runs}) > 1
     ):
-        latest = gate.check(links, first=False)
-        held.append(links.join(latest.faulty, on="number"))
-    try:
-        write_report(first, pl.concat(held).sort("number"), folder)
-    except OSError as error:
-        raise PublishError(
-            f"Cannot write the validation report in {folder}: {error.strerror or error}"
-        ) from error
-    if latest.violations:
-        advice = "No set of links passes." if drop else "--drop-invalid would publish the rest."
-        message = f"Nothing was published. Violations: {first.violations:,}; see {folder}. {advice}"
-        raise ViolationError(message, summary(first))
-    return links, first
+        raise SettingsError(
+            "The runs have different targets. Give --target-dataset once for each run, in their order."
+        )
 
 
-def _write(
-    folder: Path,
-    links: pl.DataFrame,
-    verdicts: pl.DataFrame,
-    provenance: Provenance,
-    cardinality: str,
-    chosen: PublishOptions,
-) -> pl.Series:
-    today = datetime.now(UTC).date()
-    linkset, lines = chosen.namespace("void.ttl", links) + "linkset", formats.statements(links)
-    about = {"mapping_set_id": linkset, "license": chosen.license, "mapping_tool": "linkavenger"}
-    about |= {"mapping_tool_version": provenance.record["linkavenger"], "publication_date": str(today)}
-    formats.write_lines(folder / site.LINKS, lines)
-    formats.write_lines(folder / "links.ttl", lines)
-    formats.write_lines(folder / "links.nq", formats.statements(links, chosen.graph or linkset))
-    formats.write_json_ld(folder / "links.jsonld", links)
-    formats.write_sssom(folder / "links.sssom.tsv", links, about)
-    formats.write_alignment(folder / "alignment.rdf", links, cardinality)
-    formats.write_csv(folder / "links.csv", links)
-    formats.write_lines(
-        folder / "provenance.ttl",
-        provenance.of_links(links),
-        provenance.of_run(),
-        provenance.of_verdicts(verdicts, chosen.name_reviewers),
+def _earlier(
+    output: Path, runs: Sequence[Publishable], store: GraphStore | None
+) -> tuple[list[Earlier], Earlier | None]:
+    """The publications in the folder, in `since` and in the graph; and the one in `since` again."""
+    chosen, since, replaced = runs[0].options, None, None
+    if chosen.since:
+        site.restore(Path(chosen.since))
+        since = Earlier.in_folder(Path(chosen.since))
+    if (output / site.LINKS).exists() and not (chosen.since and output.samefile(chosen.since)):
+        try:
+            replaced = Earlier.in_folder(output)
+        except SourceError as error:
+            problem = f"The publication in {output} cannot be read. {str(error).rstrip('.')}."
+            if not chosen.allow_withdrawals:
+                raise PublishError(
+                    f"{problem} Restore it from a copy, or add --allow-withdrawals to replace it "
+                    "unchecked and lose its dates."
+                ) from error
+            LOG.warning(f"{problem} It is replaced unchecked.")
+    uploaded = None
+    if store:
+        # A site may have had one run before and several now, or the reverse.
+        alone = [chosen.namespace(site.VOID_FILE, run.links) for run in runs]
+        uploaded = store.publication([*alone, *(chosen.site_namespace(run.links) for run in runs)])
+    return [publication for publication in (replaced, since, uploaded) if publication], since
+
+
+def _namespaces(runs: Sequence[Publishable], names: Sequence[str]) -> tuple[str, list[Provenance]]:
+    """That of the VoID description, and each run's provenance in its own."""
+    chosen = runs[0].options
+    if len(runs) == 1:
+        void, own = (chosen.namespace(file, runs[0].links) for file in (site.VOID_FILE, site.PROVENANCE))
+        return void, [Provenance(runs[0].stored.record, own)]
+    void = min(chosen.site_namespace(run.links) for run in runs)
+    addresses = [chosen.address(f"{name}/{site.PROVENANCE}#") or f"{void}{name}/" for name in names]
+    return void, [Provenance(run.stored.record, own) for run, own in zip(runs, addresses, strict=True)]
+
+
+def _report(runs: Sequence[Publishable], passages: Sequence[Passage]) -> str:
+    """Write the gate's findings into each run, and give their summary. Raises if a run did not pass."""
+    texts, failed = [], []
+    for run, passage in zip(runs, passages, strict=True):
+        try:
+            write_report(passage.findings, passage.held, run.reports)
+        except OSError as error:
+            raise PublishError(
+                f"Cannot write the validation report in {run.reports}: {error.strerror or error}"
+            ) from error
+        texts.append(f"{run.folder}:\n" * (len(runs) > 1) + summary(passage.findings))
+        if not passage.passed:
+            failed.append(f"{passage.findings.violations:,}; see {run.reports}.")
+    if failed:
+        dropped = runs[0].options.drop_invalid
+        advice = "No set of links passes." if dropped else "--drop-invalid would publish the rest."
+        message = f"Nothing was published. Violations: {' And '.join(failed)} {advice}"
+        raise ViolationError(message, "\n".join(texts))
+    return "\n".join(texts)
+
+
+def _dated(links: pl.DataFrame, earlier: Sequence[Earlier], today: str) -> pl.DataFrame:
+    """Each link with the first date that any earlier publication gives it."""
+    if not earlier:
+        return links.with_columns(issued=pl.lit(today))
+    dates = pl.concat(publication.links.select(*STATEMENT, "issued") for publication in earlier)
+    first = dates.group_by(STATEMENT).agg(pl.col("issued").min())
+    dated = links.join(first, on=STATEMENT, how="left", maintain_order="left")
+    return dated.with_columns(pl.col("issued").fill_null(today))
+
+
+def _counts(name: str, run: Publishable, passage: Passage) -> PublishedLinkset:
+    relations = len(passage.sound.filter(IS_RELATION))
+    # With a link held back, the audit was of other links.
+    audited = run.stored.record["audit"] and passage.held.filter(~IS_RELATION).is_empty()
+    audit = run.stored.linkset.audit if audited else None
+    return PublishedLinkset(
+        name, run.folder, len(passage.sound) - relations, relations, len(passage.held), audit
     )
-    void = describe_linkset(links, chosen, provenance.namespace + "activity", today)
-    (folder / "void.ttl").write_text(void, encoding="utf-8")
-    shutil.copyfile(vocabulary_file("linkavenger.ttl"), folder / "vocabulary.ttl")
-    return lines

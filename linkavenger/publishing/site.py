@@ -1,33 +1,44 @@
 """The folder that goes on the web. It is replaced whole or not at all."""
 
 import hashlib
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
-from xopen import xopen
 
 from linkavenger.errors import PublishError
 from linkavenger.publishing.formats import write_lines
 from linkavenger.publishing.terms import joined
-from linkavenger.sources.archives import reading
 
-CHECKSUMS, LINKS = "SHA256SUMS", "links.nt.gz"
+CHECKSUMS, LINKS, PROVENANCE, VOID_FILE = "SHA256SUMS", "links.nt.gz", "provenance.ttl", "void.ttl"
+LITTER = re.compile(
+    r"(?i)\.DS_Store|\.localized|\._.*|Icon\r|(eh)?Thumbs\.db|desktop\.ini|\.directory|\.~lock\..*#"
+)
+"""What file managers and office programs leave in a folder that someone has looked at."""
+
+
+def restore(folder: Path) -> None:
+    """Put back a publication that lies aside because a kill came between the two renames."""
+    with _reported(folder):
+        # A scheduled job may have made the folder anew in the meantime.
+        if _beside(folder, "old").exists() and not _entries(folder):
+            if folder.exists():
+                shutil.rmtree(folder.resolve())
+            _beside(folder, "old").rename(folder.resolve())
 
 
 def check_replaceable(folder: Path) -> None:
     """Refuse a folder that holds anything but an earlier publication."""
+    restore(folder)
     with _reported(folder):
-        if _beside(folder, "old").exists() and not folder.exists():  # a kill came between the two renames
-            _beside(folder, "old").rename(folder)
-        present = {entry.name for entry in folder.iterdir()} if folder.exists() else set()
-        listed = (
-            {CHECKSUMS, *(folder / CHECKSUMS).read_text(errors="replace").split()}
-            if {CHECKSUMS, "void.ttl", LINKS} <= present
-            else set()
-        )
+        whole = all((folder / name).is_file() for name in (CHECKSUMS, VOID_FILE, LINKS))
+        listed = {CHECKSUMS, *(folder / CHECKSUMS).read_text(errors="replace").split()} if whole else set()
+        linksets = {name.partition("/")[0] for name in listed if "/" in name}
+        present = {*_entries(folder)} - linksets
+        present |= {f"{name}/{entry}" for name in linksets for entry in _entries(folder / name)}
     if foreign := sorted(present - listed):
         raise PublishError(
             f"{folder} holds things that are not a publication, such as {foreign[0]}. Choose another folder."
@@ -39,29 +50,29 @@ def replacing(folder: Path) -> Iterator[Path]:
     """Give an empty folder to write in. If that ends well, it takes the publication's place."""
     folder = folder.resolve()
     staged, old = _beside(folder, "new"), _beside(folder, "old")
-    with _reported(folder):
+
+    def tidy() -> None:
+        restore(folder)
         shutil.rmtree(staged, ignore_errors=True)
+        if old.exists():  # renamed first, since a half-deleted publication must never be restored
+            old.rename(staged)
+            shutil.rmtree(staged, ignore_errors=True)
+
+    with _reported(folder):
+        tidy()
         staged.mkdir(parents=True)
         try:
             yield staged
-            sums = "".join(f"{_sha256(file)}  {file.name}\n" for file in sorted(staged.iterdir()))
-            (staged / CHECKSUMS).write_text(sums)
+            names = sorted(
+                file.relative_to(staged).as_posix() for file in staged.rglob("*") if file.is_file()
+            )
+            (staged / CHECKSUMS).write_text("".join(f"{_sha256(staged / name)}  {name}\n" for name in names))
             check_replaceable(folder)
-            shutil.rmtree(old, ignore_errors=True)
             if folder.exists():
                 folder.rename(old)
             staged.rename(folder)
         finally:
-            if old.exists() and not folder.exists():
-                old.rename(folder)
-            for leftover in (staged, old):
-                shutil.rmtree(leftover, ignore_errors=True)
-
-
-def published_links(folder: Path) -> pl.Series:
-    """The lines of an earlier publication's links."""
-    with reading(folder / LINKS), xopen(folder / LINKS, "rt", threads=0, encoding="utf-8") as file:
-        return pl.Series([line.rstrip("\n") for line in file], dtype=pl.String)
+            tidy()
 
 
 def write_changes(folder: Path, before: pl.Series, now: pl.Series, graph: str | None) -> tuple[int, int]:
@@ -73,6 +84,11 @@ def write_changes(folder: Path, before: pl.Series, now: pl.Series, graph: str | 
     update = f"DELETE DATA {start}\n{joined(withdrawn)}{end} ;\nINSERT DATA {start}\n{joined(added)}{end}\n"
     (folder / "update.ru").write_text(update, encoding="utf-8")
     return len(added), len(withdrawn)
+
+
+def _entries(folder: Path) -> list[str]:
+    entries = folder.iterdir() if folder.exists() else ()
+    return [entry.name for entry in entries if not (LITTER.fullmatch(entry.name) and entry.is_file())]
 
 
 def _beside(folder: Path, role: str) -> Path:

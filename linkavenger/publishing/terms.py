@@ -9,6 +9,7 @@ import polars as pl
 from linkavenger.sources.triples import BLANK
 
 VOCABULARY = "https://w3id.org/linkavenger/vocab#"
+VOID, DCT = "http://rdfs.org/ns/void#", "http://purl.org/dc/terms/"
 NOT_IN_IRIS = [*map(chr, range(33)), *'<>"{}|^`\\']
 
 

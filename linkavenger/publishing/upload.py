@@ -9,8 +9,8 @@ import pyoxigraph as ox
 
 from linkavenger.errors import PublishError
 from linkavenger.namespaces import PROV, RDF, RDFS, TYPE
-from linkavenger.publishing.terms import VOCABULARY
-from linkavenger.publishing.void import DCT, VOID
+from linkavenger.publishing.earlier import Earlier, reified
+from linkavenger.publishing.terms import DCT, VOCABULARY, VOID
 from linkavenger.sources.triples import to_columns
 from linkavenger.web import Service
 
@@ -35,11 +35,11 @@ class GraphStore:
             graph,
         )
 
-    def check_replaceable(self, namespaces: Sequence[str]) -> None:
-        """Refuse a graph that holds anything but a publication whose nodes are in these namespaces."""
+    def publication(self, namespaces: Sequence[str]) -> Earlier | None:
+        """What the graph holds. Refuses anything but a publication whose VoID is in one of the namespaces."""
         response = self._request("GET", {"Accept": "application/n-triples, text/turtle;q=0.9"})
         if response.status_code == 404:
-            return
+            return None
         try:
             held = to_columns(ox.parse(response.content, ox.RdfFormat.TURTLE))
         except SyntaxError as error:
@@ -47,22 +47,31 @@ class GraphStore:
                 f"{self.service} did not answer with RDF. Is --to its Graph Store address?"
             ) from error
         subject, predicate = pl.col("subject"), pl.col("predicate")
+
+        def named(by: str) -> pl.Series:
+            described = pl.any_horizontal(map(subject.str.starts_with, namespaces))
+            return held.filter(described, predicate=by)["object"].unique()
+
+        # The description tells where the provenance of each linkset is, and which publication came before.
+        runs = [
+            iri.removesuffix("activity") for iri in named(PROV + "wasGeneratedBy") if iri.endswith("activity")
+        ]
         ours = held.filter(
-            pl.any_horizontal(map(subject.str.starts_with, namespaces)),
+            pl.any_horizontal(map(subject.str.starts_with, {*namespaces, *runs}))
+            | subject.is_in(named(PROV + "wasRevisionOf").implode()),
             pl.any_horizontal(map(predicate.str.starts_with, WRITTEN)),
         )
         parts = ["subject", "predicate", "object"]
-        reified = ours.group_by(node="subject").agg(
-            pl.col("object").filter(predicate == RDF + p).first().alias(p) for p in parts
-        )
-        targets = ours.filter(predicate=VOID + "target")["object"].implode()
-        foreign = held.join(ours, on=parts, how="anti").join(reified, on=parts, how="anti")
-        foreign = foreign.filter(~(subject.is_in(targets) & predicate.is_in([TYPE, VOID + "uriSpace"])))
+        links = reified(ours).select("predicate", subject="source", object="target")
+        foreign = held.join(ours, on=parts, how="anti").join(links, on=parts, how="anti")
+        is_target = subject.is_in(named(VOID + "target").implode())
+        foreign = foreign.filter(~(is_target & predicate.is_in([TYPE, VOID + "uriSpace"])))
         if len(foreign):
             raise PublishError(
                 f"The graph {self.graph} holds {len(foreign):,} statements that are not from this linkset, "
                 f"such as one about {foreign['subject'][0]}. Choose another graph."
             )
+        return Earlier.in_graph(self.graph, held)
 
     def replace(self, files: Sequence[Path]) -> None:
         """Put the Turtle files in the graph's place, in one request."""

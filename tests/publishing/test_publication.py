@@ -1,8 +1,5 @@
-import gzip
 import hashlib
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import httpx
@@ -14,21 +11,9 @@ from rdflib.compare import isomorphic
 
 from linkavenger import PublishError, Settings, SettingsError, ShapesError, ViolationError, link, publish
 from linkavenger.evaluation.measures import evaluate
+from tests.publishing.support import CC0, PEOPLE, WEB, contents, published
 from tests.publishing.test_shapes import HEAD
-from tests.servers import free_port, wait_until
-from tests.support import CONCERTS, LIBRARY, ROOT, people, records, turtle
-
-CC0 = "https://creativecommons.org/publicdomain/zero/1.0/"
-WEB = {"license": CC0, "base": "https://data.example/links", "creator": 'The "Hall"'}
-PEOPLE = people(60, 1)
-
-
-def contents(folder):
-    return {file.name: file.read_bytes() for file in folder.iterdir()}
-
-
-def published(folder):
-    return Graph().parse(data=gzip.decompress((folder / "links.nt.gz").read_bytes()), format="nt")
+from tests.support import CONCERTS, LIBRARY, ROOT, records, turtle
 
 
 @pytest.fixture(scope="module")
@@ -191,8 +176,8 @@ def test_shapes_that_select_nothing_are_an_error(run, tmp_path):
 def test_the_closure_with_the_sources_own_links(linked, tmp_path, ours, theirs, held):
     run = linked(ours, theirs, ignore="owl:sameAs")
     assert publish(run, tmp_path / "site", license=CC0, drop_invalid=True).held_back == held
-    assert publish(run, tmp_path / "site", license=CC0, predicate="skos:closeMatch").held_back == 0
-    assert set(published(tmp_path / "site").predicates()) == {rdflib.SKOS.closeMatch}
+    assert publish(run, tmp_path / "close", license=CC0, predicate="skos:closeMatch").held_back == 0
+    assert set(published(tmp_path / "close").predicates()) == {rdflib.SKOS.closeMatch}
 
 
 def test_an_inferred_cardinality_must_be_stated(linked, tmp_path):
@@ -244,27 +229,16 @@ def test_what_is_refused(run, ask, server, command):
     assert "unfinished" in refusal("run", "-o", "site", "--license", CC0)
 
 
-def test_an_upload_to_oxigraph_answers_the_documented_query(run, tmp_path):
-    url = f"http://127.0.0.1:{free_port()}"
-    call = [Path(sys.executable).with_name("oxigraph"), "serve", "--bind", url.removeprefix("http://")]
-    with (tmp_path / "log").open("w") as log, subprocess.Popen(call, stderr=log) as process:
-        try:
-            wait_until(lambda: "Listening" in (tmp_path / "log").read_text())
-            options = WEB | {"to": f"{url}/store", "graph": "https://data.example/links"}
-            for _ in range(2):  # the second replaces the first
-                done = publish(run, tmp_path / "site", **options)
-            (query,) = re.findall(
-                r"(?s)```sparql\n(.*?)```", (ROOT / "docs" / "publishing.md").read_text(encoding="utf-8")
-            )
-            rows = httpx.post(f"{url}/query", data={"query": query}).json()["results"]["bindings"]
-            assert len(rows) == done.links
-            httpx.post(
-                f"{url}/update",
-                data={
-                    "update": f"INSERT DATA {{ GRAPH <{options['graph']}> {{ <a:1> <{OWL.sameAs}> <b:1> }} }}"
-                },
-            ).raise_for_status()
-            with pytest.raises(PublishError, match="holds 1 statements that are not from this linkset"):
-                publish(run, tmp_path / "site", **options)
-        finally:
-            process.terminate()
+def test_an_upload_to_oxigraph_answers_the_documented_query(run, tmp_path, oxigraph):
+    options = WEB | {"to": f"{oxigraph}/store", "graph": "https://data.example/links"}
+    for _ in range(2):  # the second replaces the first
+        done = publish(run, tmp_path / "site", **options)
+    (query,) = re.findall(
+        r"(?s)```sparql\n(.*?)```", (ROOT / "docs" / "publishing.md").read_text(encoding="utf-8")
+    )
+    rows = httpx.post(f"{oxigraph}/query", data={"query": query}).json()["results"]["bindings"]
+    assert len(rows) == done.links
+    update = f"INSERT DATA {{ GRAPH <{options['graph']}> {{ <a:1> <{OWL.sameAs}> <b:1> }} }}"
+    httpx.post(f"{oxigraph}/update", data={"update": update}).raise_for_status()
+    with pytest.raises(PublishError, match="holds 1 statements that are not from this linkset"):
+        publish(run, tmp_path / "site", **options)

@@ -10,8 +10,7 @@ from rdflib import SH
 
 from linkavenger.errors import ShapesError
 from linkavenger.namespaces import RDFS, SKOS
-from linkavenger.publishing.formats import PREDICATE, statements
-from linkavenger.publishing.gate.closure import Closure
+from linkavenger.publishing.formats import PREDICATE, STATEMENT, statements
 from linkavenger.publishing.gate.shapes import Result, Shapes
 from linkavenger.publishing.mappings import IS_RELATION
 from linkavenger.publishing.provenance import Provenance
@@ -33,6 +32,8 @@ class Findings:
     focus_nodes: Mapping[str, int]
     faulty: pl.DataFrame
     """number, reason: the links that the violations are about."""
+    selected: Sequence[int] = ()
+    """How many nodes each of the user's files selects. They are counted in the first pass only."""
 
     @property
     def violations(self) -> int:
@@ -49,8 +50,11 @@ class Gate:
     users: Sequence[Shapes]
 
     def check(self, links: pl.DataFrame, first: bool = True) -> Findings:
-        """Validate the links and relations as they would be published."""
-        focus = Counter[str]()
+        """Validate the links and relations as they would be published.
+
+        Each link comes with its `cluster` in the closure, and with the wrong `merge` in that, if any.
+        """
+        focus, selections = Counter[str](), []
         equal, relations = links.filter(~IS_RELATION), links.filter(IS_RELATION)
         nothing = pl.DataFrame(schema={"end": str, "node": str})
         checks = [
@@ -63,27 +67,26 @@ class Gate:
             for shapes in self.users:
                 _check_spelling(shapes, text)
                 selected = shapes.focus_nodes(turtle) if first else Counter()
-                if first and not selected.total():
-                    raise ShapesError(f"The shapes in {shapes.name} select no node. Check their targets.")
+                selections.append(selected.total())
                 focus.update(selected)
                 checks.append((links, shapes.validate(turtle), described))
         faulty = pl.concat(self._faulty(*check) for check in checks)
         results = [result for _, found, _ in checks for result in found]
-        return Findings(results, focus, faulty.group_by("number").agg(pl.col("reason").min()))
+        return Findings(results, focus, faulty.group_by("number").agg(pl.col("reason").min()), selections)
 
     def _of_links(self, links: pl.DataFrame, focus: Counter[str]) -> list[Result]:
         if links.is_empty():
             return []
-        closure, results = Closure(links, self.tables["identities"], self.tables["verdicts"]), []
+        results = []
         # The default shapes never look beyond a cluster, so they can take the clusters in parts.
-        for rows in links.with_columns(shard=closure.of_links // SHARD).partition_by("predicate"):
+        for rows in links.with_columns(shard=pl.col("cluster") // SHARD).partition_by("predicate"):
             default = Shapes.default(rows["predicate"][0], self.cardinality)
             focus.update(_selected(default, rows))
             for part in rows.partition_by("shard"):
                 results += default.validate(self._turtle(part))
         if not links["predicate"].is_in(NOT_TRANSITIVE).all():
-            results += self._merges(links, closure)
-            focus[CLOSURE] = closure.of_links.n_unique()
+            results += _merges(links)
+            focus[CLOSURE] = links["cluster"].n_unique()
         return results
 
     def _of_relations(
@@ -104,31 +107,6 @@ class Gate:
 
     def _turtle(self, links: pl.DataFrame) -> str:
         return self.provenance.of_run() + joined(self.provenance.of_links(links)) + joined(statements(links))
-
-    def _merges(self, links: pl.DataFrame, closure: Closure) -> list[Result]:
-        limited = [
-            side
-            for side, limit in zip(("source", "target"), self.cardinality[::2], strict=True)
-            if limit == "1"
-        ]
-        faults = closure.faults({side: self.tables[f"{side}-entities"]["iri"] for side in limited})
-        rows = links.with_columns(cluster=closure.of_links).filter(pl.col("cluster").is_in(list(faults)))
-        shape, component = (f"<{VOCABULARY}Closure{part}>" for part in ("", "ConstraintComponent"))
-        return [
-            Result(
-                CLOSURE,
-                shape,
-                f"<{source}>",
-                f"<{target}>",
-                f"<{predicate}>",
-                component,
-                SH.Violation.n3(),
-                faults[cluster],
-            )
-            for source, predicate, target, cluster in rows.select(
-                "source", "predicate", "target", "cluster"
-            ).iter_rows()
-        ]
 
     def _descriptions(self, links: pl.DataFrame) -> tuple[str, pl.DataFrame]:
         """What the sources say of the links' ends, and which end leads to each node."""
@@ -170,6 +148,18 @@ class Gate:
         exact = pl.col("value").eq_missing(pl.col("other"))
         hit = found.join(ends, on="node").filter(exact | ~exact.any().over("index"))
         return hit.group_by("number").agg(pl.col("reason").min())
+
+
+def _merges(links: pl.DataFrame) -> list[Result]:
+    shape, component = (f"<{VOCABULARY}Closure{part}>" for part in ("", "ConstraintComponent"))
+    return [
+        Result(
+            CLOSURE, shape, f"<{source}>", f"<{target}>", f"<{predicate}>", component, SH.Violation.n3(), why
+        )
+        for source, predicate, target, why in links.drop_nulls("merge")
+        .select(*STATEMENT, "merge")
+        .iter_rows()
+    ]
 
 
 def _selected(default: Shapes, links: pl.DataFrame) -> dict[str, int]:

@@ -1,6 +1,6 @@
 """What the links would merge, together with the identities that the sources already state."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
@@ -37,10 +37,10 @@ class Closure:
             ]
         )
 
-    def faults(self, distinct_entities: Mapping[str, pl.Series]) -> dict[int, str]:
+    def faults(self, distinct_entities: Sequence[tuple[str, pl.Series]]) -> dict[int, str]:
         """The clusters that would merge what must stay apart. A source may merge its own."""
         found, before = {}, pl.col("before")
-        for side, iris in distinct_entities.items():
+        for side, iris in distinct_entities:
             merged = (
                 self.nodes.filter(pl.col("iri").is_in(iris.implode()))
                 .sort("iri")

@@ -11,11 +11,13 @@ from linkavenger.publishing.gate.check import Findings
 from linkavenger.publishing.terms import literal
 
 EXAMPLES = 3
+WITHDRAWALS = "withdrawals.csv"
 
 
 def write_report(findings: Findings, held_back: pl.DataFrame, folder: Path) -> None:
     """The standard validation report, its summary, and the links at fault."""
     folder.mkdir(exist_ok=True)
+    (folder / WITHDRAWALS).unlink(missing_ok=True)  # an earlier attempt's
     (folder / "report.ttl").write_text(standard_report(findings), encoding="utf-8")
     (folder / "summary.txt").write_text(summary(findings) + "\n", encoding="utf-8")
     columns = as_text(pl.col("source_label", "target_label")), "source", "target", as_text(pl.col("reason"))
