@@ -107,7 +107,7 @@ def publish(run: Folder | Iterable[Folder], output: Folder, **options: Any) -> P
         for name, own, passage, provenance in zip(names, runs, passages, provenances, strict=True):
             sound, counts = _dated(passage.sound, earlier, edition.issued), _counts(name, own, passage)
             if not counts.audit:
-                provenance = replace(provenance, record=provenance.record | {"audit": None})
+                provenance = replace(provenance, record=own.stored.record | {"audit": None})
             linkset = Described(name, sound, own.options, provenance.namespace + "activity")
             iri = namespace + linkset.local("linkset")
             write_linkset(staged / name, iri, sound, own, provenance, edition.issued)
