@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from linkavenger.errors import (
     ClusterError,
     LinkavengerError,
+    MisfitError,
     ModelError,
     PublishError,
     RunFolderError,
@@ -26,12 +27,14 @@ if TYPE_CHECKING:
     from linkavenger.review.refitting import Refit, refit
     from linkavenger.settings import Settings
     from linkavenger.training.finetuning import finetune, select_examples
+    from linkavenger.updates import Update, update
 
 __all__ = [
     "ClusterError",
     "Link",
     "LinkavengerError",
     "Linkset",
+    "MisfitError",
     "ModelError",
     "Publication",
     "PublishError",
@@ -42,6 +45,7 @@ __all__ = [
     "SettingsError",
     "ShapesError",
     "SourceError",
+    "Update",
     "ViolationError",
     "WithdrawalError",
     "__version__",
@@ -52,6 +56,7 @@ __all__ = [
     "publish",
     "refit",
     "select_examples",
+    "update",
 ]
 
 # Imported on first use, so that `linkavenger --help` does not wait for Polars and SciPy.
@@ -65,6 +70,8 @@ _HOMES = {
     "Relation": "resolution.relations",
     "Settings": "settings",
     "import_verdicts": "review.imports",
+    "Update": "updates",
+    "update": "updates",
     "Refit": "review.refitting",
     "refit": "review.refitting",
     "finetune": "training.finetuning",

@@ -2,6 +2,7 @@ import csv
 import datetime
 import io
 import json
+import uuid
 import zipfile
 
 import pandas as pd
@@ -67,6 +68,7 @@ SAVED = {
     "indexed": "," + CLEAN.replace("\n007", "\n0,007").replace("\n21", "\n1,21"),
     "days": CLEAN.replace("1941-09-08", "15227").replace("1945-05-12", "16569"),
     "wide digits": CLEAN.replace("1.75", "１．７５"),
+    "joined": CLEAN.replace("\n21", "\nid,name,born,height,code\n21"),
     "errors": CLEAN.replace("code\n", "code,x\n").replace("0012", "0012,#N/A"),
 }
 
@@ -91,7 +93,7 @@ def test_a_workbook_gives_what_its_cells_show(tmp_path):
         [None, (7, "000"), "Dvořák, Antonín", (datetime.date(1941, 9, 8), "dd.mm.yy"), 1.75, "0012"],
         [None, 21, "Fauré", "1945-05-12", (1234.5, "#,##0"), (345, "0000")],
     ]
-    file = workbook(tmp_path / "t.xlsx", Notes=[["Ask at the desk"]], People=rows)
+    file = workbook(tmp_path / "t.xlsx", Notes=[["Ask at the desk"]], Blank=[[" "]], People=rows)
     assert facts(file) == FACTS
     assert "the sheet People was read, and not Notes" in "".join(read(file, Reading(base=BASE)).origin.notes)
     file = workbook(tmp_path / "t.xlsx", Works=[["id", "title"], [1, "Requiem"]], People=rows)
@@ -142,6 +144,12 @@ FAULTY = {
     "id,name,town\n5,a,b\n6,Fauré, Gabriel,Paris\n7,a,b\n": "Row 3 of t.csv has 4 cells, and the header",
     'id,name\n5,"a\n6,b\n': "Row 2 .* quote that is not closed",
     "id,name,town\n5,a,b\n6,Fa": "Row 3 .* cut short",
+    "id,name\n5,a\n(1 row)\n": "Row 3 .* footnote",
+    "id,name,town\n5,a\nb,c\n" + "7,a,b\n" * 40: "Row 2 .* the next has the rest",
+    "Inv. no.,title,key\n5,a,C\n": "no one column that evidently",
+    "object,Wikidata ID\na,Q5\n": "no one column that evidently",
+    "name,paid\na,5\n": "no one column that evidently",
+    "ref,url\n5,http://b.example/5.jpg\n": "no one column that evidently",
     "name,town\na,b\n": "Its columns are 'name', 'town'. .* --source-id COLUMN",
     ",name\n0,a\n1,b\n2,c\n": "no one column that evidently",
     "row number,name\n1,a\n2,b\n": "no one column that evidently",
@@ -260,3 +268,69 @@ def test_columns_are_named_by_their_headings():
     settings = Settings(source_base=BASE, ignore="Place of birth", must_agree="Date of birth")
     aligned = [fields.name for fields in link(ROOT / "samples/concerts.csv", LIBRARY, settings).aligned]
     assert ("Date_of_birth ~ lib:born" in aligned, "Place" in "".join(aligned)) == (True, False)
+
+
+def test_a_list_of_features_keeps_the_members_beside_their_properties(tmp_path):
+    point = {"type": "Point", "coordinates": [0.00001, 50]}
+    feature = {"type": "Feature", "@id": BASE + "5", "names": [{"toponym": "a"}], "geometry": point}
+    assert facts(saved(tmp_path, json.dumps([feature]), "t.geojson")) == {
+        ("5", "names_toponym", "a"),
+        ("5", "geometry", "POINT(0.00001 50.0)"),
+    }
+
+
+def test_a_point_groups_digits_only_in_a_text_file_with_decimal_commas(tmp_path):
+    rows = [["id", "size", "weight"], [5, 1.234, 2.125], [6, "1,5", 3]]
+    assert facts(workbook(tmp_path / "t.xlsx", Works=rows)) >= {
+        ("5", "size", "1.234"),
+        ("5", "weight", "2.125"),
+    }
+    file = saved(tmp_path, "id;size;weight\n5;1,5;2.125\n")
+    assert ("5", "weight", "2125") in facts(file)
+    assert "It was read as 2125." in "".join(read(file, Reading(base=BASE)).origin.notes)
+
+
+def test_only_day_numbers_become_dates(tmp_path):
+    kept = {"Radiocarbon date": 12000, "Date BCE": 10000, "Hebrew date": 5750, "End date": 9999}
+    frame = pl.DataFrame([{"id": 5, "Acquired": 15227} | kept])
+    assert {value for *_, value in facts(frame)} == {"1941-09-08", *map(str, kept.values())}
+    rows = [["id", "length", "text"], [5, (datetime.time(3, 4), "hh:mm"), "a\r\nb"]]
+    assert {value for *_, value in facts(workbook(tmp_path / "t.xlsx", Works=rows))} == {"03:04:00", "a\r\nb"}
+
+
+def test_the_id_is_found_though_it_starts_at_zero_or_its_header_has_gaps(tmp_path):
+    assert ("0", "viaf_id", "55") in facts(saved(tmp_path, "id,viaf id\n0,55\n1,66\n2,77\n"))
+    assert ("5", "name", "a") in facts(saved(tmp_path, "id,name,,,\n5,a,,,\n6,b,x,y,z\n"), key="id")
+
+
+def test_tabs_from_a_database_leave_commas_and_quotes_in_their_cells(tmp_path):
+    file = saved(tmp_path, 'id\ttitle, key, year\n5\t"Eroica", E flat, 1805\n', "t.tsv")
+    assert facts(file) == {("5", "title_key_year", '"Eroica", E flat, 1805')}
+
+
+def test_no_value_of_pandas_is_lost_for_its_type():
+    key = uuid.UUID(int=5)
+    frame = pd.DataFrame(
+        {"id": [key, 6], "made": pd.period_range("1900", periods=2, freq="Y"), "x": [["a"], "b"]}
+    )
+    assert facts(frame.set_index("id", drop=False)) >= {
+        (str(key), "made", "1900"),
+        (str(key), "x", "a"),
+        ("6", "x", "b"),
+    }
+
+
+def test_files_of_features_may_differ_in_all_but_having_ids(tmp_path):
+    for name, feature in ("a", {"id": 5, "x": "a"}), ("b", {"id": 6, "x": ["b", "c"]}):
+        saved(tmp_path, json.dumps({"type": "Feature", "properties": feature}), f"{name}.geojson")
+    assert facts(tmp_path) == {("5", "x", "a"), ("6", "x", "b"), ("6", "x", "c")}
+    saved(tmp_path, '{"type": "Feature", "properties": {"x": "d"}}', "c.geojson")
+    with pytest.raises(SourceError, match=r"c\.geojson has no column id"):
+        facts(tmp_path)
+
+
+def test_two_years_are_no_fraction_and_a_date_is_no_id(tmp_path):
+    assert facts(saved(tmp_path, 'id,shown\n5,"1901,1902"\n')) == {("5", "shown", "1901,1902")}
+    rows = [["id", "title"], ["1-40", "a"], ["1-41", "b"], [(datetime.date(2024, 1, 3), "d-mmm"), "c"]]
+    with pytest.raises(SourceError, match=r"Row 4 .* made into a date"):
+        facts(workbook(tmp_path / "t.xlsx", Works=rows))
