@@ -14,6 +14,7 @@ from linkavenger.errors import (
     ShapesError,
     SourceError,
     ViolationError,
+    WithdrawalError,
 )
 from linkavenger.version import __version__
 
@@ -46,6 +47,7 @@ __all__ = [
     "SourceError",
     "Update",
     "ViolationError",
+    "WithdrawalError",
     "__version__",
     "dedupe",
     "finetune",
