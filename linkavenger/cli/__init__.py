@@ -16,11 +16,11 @@ from linkavenger.cli.link import dedupe, link
 from linkavenger.cli.publish import publish
 from linkavenger.cli.review import review
 from linkavenger.cli.update import update
-from linkavenger.errors import LinkavengerError, SettingsError, WithdrawalError
+from linkavenger.errors import LinkavengerError, MisfitError, SettingsError, WithdrawalError
 from linkavenger.progress import LOG
 from linkavenger.version import __version__
 
-STATUSES = {SettingsError: 2, WithdrawalError: 3}
+STATUSES = {SettingsError: 2, WithdrawalError: 3, MisfitError: 3}
 """2 is a wrong call, and 3 needs a person. Any other error exits with 1."""
 
 

@@ -141,8 +141,10 @@ class Dump:
             self.skipped += [f"{name.name}, line {number}: {cause}" for number, cause in lines.skipped]
             return
         is_xml = syntax == ox.RdfFormat.RDF_XML
-        quads = self._quads(
-            plain_xml(data) if is_xml else TextIOWrapper(data, "utf-8-sig", newline=""), syntax
+        quads = (
+            self._quads(plain_xml(data), syntax)
+            if is_xml
+            else self._quads(TextIOWrapper(data, "utf-8-sig", newline=""), syntax)
         )
         for part in _canonical(quads):
             yield (
