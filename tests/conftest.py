@@ -15,6 +15,10 @@ from tests.support import ROOT, records
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
+# The hub's client (httpcore2 2.19) overflows on a time-out of 2**31 milliseconds or more.
+if int(os.environ.get("HF_HUB_ETAG_TIMEOUT") or 0) > (LONGEST := 2_000_000):
+    os.environ["HF_HUB_ETAG_TIMEOUT"] = str(LONGEST)
+
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
 
