@@ -45,7 +45,7 @@ class ScriptedServer(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url, self.calls, self.headers = f"http://127.0.0.1:{self.server_port}", [], []
-        self.reply = lambda model, prompt, body: "[0]"
+        self.reply, self.shown = lambda model, prompt, body: "[0]", {"capabilities": ["completion"]}
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def prompts(self, model=None):
@@ -63,12 +63,14 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.path == "/api/show":
+            return self._send(200, {"model_info": {}, **self.server.shown})
         self.server.calls.append(body)
         self.server.headers.append(self.headers)
         reply = self.server.reply(body["model"], body["messages"][0]["content"], body)
         if isinstance(reply, str):
             reply = {"message": {"content": reply}, "choices": [{"message": {"content": reply}}]}
-        self._send(*(reply if isinstance(reply, tuple) else (200, reply)))
+        return self._send(*(reply if isinstance(reply, tuple) else (200, reply)))
 
     def _send(self, status, content):
         with suppress(OSError):  # the client may have given up

@@ -1,5 +1,6 @@
 """`linkavenger link` and `linkavenger dedupe`."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -50,6 +51,8 @@ def dedupe(source: str, **flags: Any) -> None:
 
 def _run(run: Callable[..., linkavenger.Linkset], output: Path, **flags: Any) -> None:
     settings = settings_from(**flags)
+    if settings.llm and sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
+        _offer_to_pull(settings)
     with progress_bars() as progress:
         linkset = run(settings, output=output, progress=progress)
     for note in linkset.notes:
@@ -57,3 +60,17 @@ def _run(run: Callable[..., linkavenger.Linkset], output: Path, **flags: Any) ->
     click.echo(summary(linkset, output))
     if linkset.counts["error"]:
         raise click.ClickException("The run is incomplete, since some calls failed. Run it again to finish.")
+
+
+def _offer_to_pull(settings: linkavenger.Settings) -> None:
+    """Models are large, so none is pulled until a person has agreed to them all."""
+    from linkavenger.llm.library import missing
+
+    lacking = missing(settings)
+    for library, model in lacking:
+        click.echo(f"Ollama at {library.host} has no model {model}.", err=True)
+    if lacking and click.confirm("Download now? A model can take many gigabytes.", err=True):
+        with progress_bars() as progress:
+            for library, model in lacking:
+                progress(step := f"pulling {model} to {library.host}", 0)
+                library.pull(model, partial(progress, step))

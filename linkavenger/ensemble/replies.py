@@ -20,12 +20,16 @@ DENIAL = (
 )
 REASON = r'(?s)"(?:reason|explanation)"\s*:\s*"((?:[^"\\]|\\.)*)'
 REASON_LIMIT = 500
+FRAMING = (
+    r"\s|```(json)?|<think>\s*</think>"  # a server may take these out of the text, and leave their tokens
+)
 HEARD = 0.2  # the probability that the allowed answers must hold together for their shares to mean much
 
 
 def text_of(reply: Reply) -> str:
     """The reply less any thinking aloud. An empty one is an error."""
-    text = re.sub(r"(?s)<think>.*?(</think>|$)", "", reply.text).strip()
+    # Some chat templates open the tag themselves, so that the reply only closes it.
+    text = re.sub(r"(?s)<think>.*?(</think>|$)", "", reply.text).rpartition("</think>")[2].strip()
     if not text:
         raise ValueError("the reply is empty")
     return text.encode(errors="replace").decode()
@@ -59,13 +63,22 @@ def shares(reply: Reply, given: str, allowed: Collection[str]) -> dict[str, floa
     def bare(token: str) -> str:
         return token.strip(' \n["]').lower()
 
-    token, alternatives = next(((t, a) for t, a in reply.tokens if bare(t) in allowed), ("", {}))
+    place = next((k for k, (token, _) in enumerate(reply.tokens) if bare(token) in allowed), None)
+    if place is None or not _starts_answer(reply, place):
+        return {}
+    token, alternatives = reply.tokens[place]
     found: dict[str, float] = defaultdict(float)
     for alternative, log_probability in alternatives.items():
         if bare(alternative) in allowed:
             found[bare(alternative)] += math.exp(log_probability)
     mass = sum(found.values())
     return {answer: p / mass for answer, p in found.items()} if bare(token) == given and mass >= HEARD else {}
+
+
+def _starts_answer(reply: Reply, last: int) -> bool:
+    """Whether the tokens up to this one are the answer's. Servers give those of the thinking too."""
+    start = "".join(token for token, _ in reply.tokens[: last + 1])
+    return re.sub(FRAMING, "", text_of(reply)).startswith(re.sub(FRAMING, "", start))
 
 
 def reason(reply: Reply) -> str:

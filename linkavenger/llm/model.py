@@ -11,8 +11,9 @@ import tenacity
 
 from linkavenger.cache import Cache, key_of
 from linkavenger.errors import ModelError
+from linkavenger.llm.access import describe
 from linkavenger.llm.fleet import Fleet
-from linkavenger.llm.servers import Call, Json, Reply, TooLongError, describe
+from linkavenger.llm.servers import Call, Json, Reply, TooLongError
 from linkavenger.progress import Steps
 from linkavenger.settings import Settings
 from linkavenger.web import pause
@@ -52,12 +53,19 @@ class Model:
     def ask[Answer](self, requests: Sequence[Request[Answer]]) -> list[Answer | Failure]:
         """The answer to each request. Each reply is stored as it arrives."""
         keys = [key_of(self.identity, r.write(self._room(r)), r.schema, r.reply_tokens) for r in requests]
-        missing = {key: r for key, r in zip(keys, requests, strict=True) if self.cache.get(key) is None}
+        missing = {key: r for key, r in zip(keys, requests, strict=True) if self._stored(key, r) is None}
         failures = self._fetch(missing, proven=len(missing) < len(set(keys))) if missing else {}
         return [
             failures.get(key) or request.read(Reply(*json.loads(self.cache.get(key) or b"")))
             for key, request in zip(keys, requests, strict=True)
         ]
+
+    def _stored[Answer](self, key: str, request: Request[Answer]) -> Answer | None:
+        """None also for a reply that an earlier version took for an answer, and that is none."""
+        try:
+            return request.read(Reply(*json.loads(self.cache.get(key) or b"")))
+        except ValueError:
+            return None
 
     def _fetch[Answer](self, requests: dict[str, Request[Answer]], proven: bool) -> dict[str, Failure]:
         failures, workers, start = (

@@ -1,17 +1,29 @@
 """The two ways to talk to a model server."""
 
-import os
+import re
 import weakref
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 import httpx
 
 from linkavenger.errors import ModelError
+from linkavenger.llm.access import CONNECT_SECONDS, KEY, address_of, authorize, describe, is_ollama
+from linkavenger.llm.library import Library
 
-KEY = "LINKAVENGER_LLM_KEY"
-OLLAMA_PORT = 11434
 ALTERNATIVES = 20  # the most log probabilities that servers give for a token
+THINKING = 4096  # tokens more for a model that thinks first: answers lost against time spent on one
+THINKS_ALWAYS = ("gptoss", "gpt-oss")  # families that ignore `think: false`, and take only a level
+# What an OpenAI-compatible server may refuse, in the order of giving up when it does not say which.
+OPTIONAL = (
+    "reasoning_effort",
+    "logprobs",
+    "response_format",
+    "max_tokens",
+    "max_completion_tokens",
+    "seed",
+    "temperature",
+)
 Json = dict[str, Any]
 
 
@@ -51,17 +63,10 @@ class Server(Protocol):
 
 
 def connect(url: str | None, context: int, timeout: float) -> Server:
-    """An address whose path has `/v1` is OpenAI-compatible. Any other is Ollama's."""
-    url = url or os.environ.get("OLLAMA_HOST") or "127.0.0.1"
-    try:
-        address = httpx.URL(url if "://" in url else f"http://{url}")
-    except httpx.InvalidURL as error:
-        raise ModelError(f"The model server's address is no URL: {error}") from None
-    if "://" not in url and not address.port:
-        address = address.copy_with(port=OLLAMA_PORT)
-    headers = {"Authorization": f"Bearer {key}"} if (key := _key()) else {}
-    client = httpx.Client(base_url=address, headers=headers, timeout=httpx.Timeout(timeout, connect=10))
-    server = OpenAi(client) if "/v1" in address.path else Ollama(client, context)
+    """The server at an address. Nothing is sent yet."""
+    address, limits = address_of(url), httpx.Timeout(timeout, connect=CONNECT_SECONDS)
+    client = httpx.Client(base_url=address, auth=authorize, timeout=limits)
+    server = Ollama(client, Library(address, timeout), context) if is_ollama(address) else OpenAi(client)
     weakref.finalize(server, client.close)
     return server
 
@@ -71,39 +76,45 @@ def host(server: Server) -> str:
     return server.client.base_url.netloc.decode()
 
 
-def describe(error: httpx.HTTPError) -> str:
-    """A failure in one line. A server may quote the key that it refused, so that is taken out."""
-    text = str(error) or type(error).__name__
-    if isinstance(error, httpx.HTTPStatusError):
-        text = f"status {error.response.status_code}: {error.response.text}"
-    return " ".join((text.replace(_key(), "***") if _key() else text).split())[:200]
-
-
 class Ollama:
     """Ollama's own API, which can be told the context size, and to refuse what does not fit."""
 
-    def __init__(self, client: httpx.Client, context: int) -> None:
-        self.client, self.context = client, context
+    def __init__(self, client: httpx.Client, library: Library, context: int) -> None:
+        self.client, self.library, self.context = client, library, context
+        self.thinkers: dict[str, str | bool] = {}
+        """The models that think whatever they are told, each with the `think` that makes it briefest."""
 
     def identify(self, model: str) -> str:
-        advice = "Start it with `ollama serve`, or name it in --llm-url (with /v1 if it is not Ollama)."
-        digests = {
-            entry["name"].lower(): entry["digest"] for entry in _listing(self, "api/tags", "models", advice)
-        }
-        if digest := digests.get(model.lower()) or digests.get(f"{model.lower()}:latest"):
-            return str(digest)
-        raise ModelError(f"Ollama at {host(self)} has no model {model}. Get it with: ollama pull {model}")
+        if not (digest := self.library.digest(model)):
+            raise ModelError(f"Ollama at {host(self)} has no model {model}. Get it with: ollama pull {model}")
+        family, capabilities = self.library.inspect(model)
+        if capabilities and "completion" not in capabilities:
+            raise ModelError(
+                f"The model {model} cannot answer prompts: Ollama has it for {', '.join(capabilities)}. "
+                "Give --llm a chat model."
+            )
+        if family in THINKS_ALWAYS:
+            self.thinkers[model] = "low"
+        return digest
 
     def chat(self, model: str, call: Call) -> Reply:
+        thinking = THINKING * (model in self.thinkers)
         # The default repeat penalty changes answers, since each number has just appeared in the prompt.
         options = {
-            "num_ctx": self.context,
-            "num_predict": call.reply_tokens,
+            "num_ctx": self.context + thinking,
+            "num_predict": call.reply_tokens + thinking,
             "repeat_penalty": 1.0,
             **_sampling(call),
         }
-        body = {"options": options, "format": call.schema, "stream": False, "truncate": False, "think": False}
-        answer = _post(self.client, "api/chat", _message(model, call) | body | _log_probabilities(call))
+        # The `ollama` client cannot send `truncate`, without which a long prompt silently loses its start.
+        body = {"options": options, "format": call.schema, "stream": False, "truncate": False}
+        body |= {"think": self.thinkers.get(model, False), **_log_probabilities(call)}
+        answer = _post(self.client, "api/chat", _message(model, call) | body)
+        if answer.get("done_reason") == "length" and _thought(answer["message"]):
+            if thinking:
+                raise _unfinished()
+            self.thinkers[model] = False
+            return self.chat(model, call)
         return Reply(answer["message"]["content"], _tokens(answer.get("logprobs")))
 
 
@@ -112,10 +123,12 @@ class OpenAi:
 
     def __init__(self, client: httpx.Client) -> None:
         self.client = client
-        self.refused: dict[str, int] = {}
+        self.refused: dict[str, set[str]] = {}
+        self.thinkers: set[str] = set()
+        self.cut_at: dict[tuple[str, int], bool] = {}
 
     def identify(self, model: str) -> str:
-        entries = {entry["id"]: entry for entry in _listing(self, "models", "data", "Check --llm-url.")}
+        entries = self._models()
         entry = entries.get(model) or entries.get(f"{model}:latest")
         if entry is None:
             raise ModelError(
@@ -128,44 +141,97 @@ class OpenAi:
         )
 
     def chat(self, model: str, call: Call) -> Reply:
-        plain = {"max_tokens": call.reply_tokens, **_sampling(call)}
-        form = {"type": "json_schema", "json_schema": {"name": "answer", "schema": call.schema}}
-        constrained = plain | ({"response_format": form} if call.schema else {})
-        # Servers differ in what they accept, and cannot be asked. So a refused extra is left out.
-        bodies = [constrained | _log_probabilities(call), constrained, plain, {}]
-        for level in range(self.refused.get(model, 0), len(bodies)):
-            try:
-                answer = _post(self.client, "chat/completions", _message(model, call) | bodies[level])
-                break
-            except httpx.HTTPStatusError as error:
-                if error.response.status_code not in (400, 422) or not bodies[level]:
-                    raise
-        self.refused[model] = level
-        # Ollama's version of this API cuts silently, and then reports exactly its context size.
-        read = (answer.get("usage") or {}).get("prompt_tokens") or 0
-        if read >= 512 and read.bit_count() == 1:
+        thinks = model in self.thinkers
+        answer = self._complete(model, call, thinks)
+        if self._was_cut(model, call, thinks, _prompt_tokens(answer)):
             raise TooLongError
         choice = answer["choices"][0]
+        if choice.get("finish_reason") == "length" and _thought(choice["message"]):
+            if thinks:
+                raise _unfinished()
+            self.thinkers.add(model)
+            return self.chat(model, call)
         return Reply(
             choice["message"]["content"] or "", _tokens((choice.get("logprobs") or {}).get("content"))
         )
 
+    def _models(self) -> dict[str, Json]:
+        advice = "Check --llm-url."
+        try:
+            return {e["id"]: e for e in self.client.get("models").raise_for_status().json()["data"] or []}
+        except httpx.HTTPError as error:
+            if isinstance(error, httpx.HTTPStatusError) and error.response.status_code in (401, 403):
+                advice = f"Put its key in {KEY}."
+            raise ModelError(
+                f"Cannot use the model server at {host(self)} ({describe(error)}). {advice}"
+            ) from None
+        except ValueError, KeyError, TypeError:
+            raise ModelError(f"What answers at {host(self)} is not a model server. {advice}") from None
 
-def _key() -> str:
-    return os.environ.get(KEY, "").strip()
+    def _complete(self, model: str, call: Call, thinks: bool) -> Json:
+        """Servers differ in what they accept, and cannot be asked. So what one refuses is left out."""
+        limit = call.reply_tokens + THINKING * thinks
+        # OpenAI's reasoning models refuse the first name, and Ollama 0.24 silently ignores the second.
+        wanted = {"max_tokens": limit, "max_completion_tokens": limit, **_sampling(call)}
+        wanted |= {"reasoning_effort": "low"} if thinks else {}
+        wanted |= _log_probabilities(call) | _response_format(call.schema)
+        refused = set(self.refused.get(model, ()))
+        while True:
+            # `top_logprobs` goes with `logprobs`.
+            body = {key: value for key, value in wanted.items() if key.removeprefix("top_") not in refused}
+            try:
+                answer = _post(self.client, "chat/completions", _message(model, call) | body)
+            except httpx.HTTPStatusError as error:
+                sent = [key for key in OPTIONAL if key in body]
+                if error.response.status_code not in (400, 422) or not sent:
+                    raise
+                refused.add(next((key for key in sent if key in error.response.text), sent[0]))
+            else:
+                self.refused.setdefault(model, set()).update(refused)
+                return answer
+
+    def _was_cut(self, model: str, call: Call, thinks: bool, read: int) -> bool:
+        """Ollama's version of this API cuts silently, and then reports its context size: a round number.
+
+        A whole prompt can have that length too. But only a cut one counts no more when words are added.
+        """
+        if read < 512 or (read % 256 and read % 500):
+            return False
+        if (model, read) not in self.cut_at:
+            longer = replace(call, prompt="Read all of this. " + call.prompt)
+            self.cut_at[model, read] = _prompt_tokens(self._complete(model, longer, thinks)) == read
+        return self.cut_at[model, read]
 
 
-def _listing(server: Server, path: str, name: str, advice: str) -> list[Json]:
-    try:
-        return list(server.client.get(path).raise_for_status().json()[name] or [])
-    except httpx.HTTPError as error:
-        if isinstance(error, httpx.HTTPStatusError) and error.response.status_code in (401, 403):
-            advice = f"Put its key in {KEY}."
-        raise ModelError(
-            f"Cannot use the model server at {host(server)} ({describe(error)}). {advice}"
-        ) from None
-    except ValueError, KeyError, TypeError:
-        raise ModelError(f"What answers at {host(server)} is not a model server. {advice}") from None
+def _response_format(schema: Json | None) -> Json:
+    """OpenAI takes only a schema whose root is an object, so `[4]` is asked for as `{"answer": [4]}`."""
+    if not schema:
+        return {}
+    if schema.get("type") != "object":
+        properties = {"answer": schema}
+        schema = {
+            "type": "object",
+            "properties": properties,
+            "required": ["answer"],
+            "additionalProperties": False,
+        }
+    form = {"name": "answer", "schema": schema, "strict": True}
+    return {"response_format": {"type": "json_schema", "json_schema": form}}
+
+
+def _prompt_tokens(answer: Json) -> int:
+    return int((answer.get("usage") or {}).get("prompt_tokens") or 0)
+
+
+def _thought(message: Json) -> bool:
+    """Whether a reply that ran out of tokens spent them on thinking, which a server may show or hide."""
+    text = message.get("content")
+    shown = any(message.get(key) for key in ("thinking", "reasoning", "reasoning_content"))
+    return shown or not text or bool(re.search("</?think>", text))
+
+
+def _unfinished() -> ValueError:
+    return ValueError(f"the model was still thinking after {THINKING:,} tokens")
 
 
 def _post(client: httpx.Client, path: str, body: Json) -> Json:
@@ -193,5 +259,5 @@ def _tokens(entries: list[Json] | None) -> list[tuple[str, dict[str, float]]]:
     """Only the first tokens are kept: every answer starts with its choice."""
     return [
         (e["token"], {a["token"]: a["logprob"] for a in e.get("top_logprobs") or []})
-        for e in (entries or [])[:16]
+        for e in (entries or [])[:24]
     ]

@@ -70,7 +70,7 @@ def test_a_prompt_that_the_server_would_cut_is_shortened(ask, server, path, too_
     server.reply = lambda _, prompt, __: too_long if len(prompt) > 3000 else pick(prompt, "X")
     theirs = [{"name": f"Saint Peter {k}", "note": "a story " * 200, "more": "a tale " * 200} for k in "WXYZ"]
     assert len(ask(*ONE, "--llm-url", server.url + path, theirs=theirs)) == 1
-    assert len(server.calls) == 2
+    assert len(server.prompts()[0]) > 3000 > len(server.prompts()[-1])
 
 
 def test_a_server_that_refuses_constraints_is_read_as_free_text(ask, server):

@@ -45,7 +45,7 @@ def test_the_preset(ollama, embedder, path):
 def test_answers_are_constrained_and_come_with_probabilities(ollama, path):
     schema = {"type": "array", "items": {"enum": [7]}, "minItems": 1, "maxItems": 1}
     reply = connect(ollama + path, 4096, 120).chat("smol", Call("Say hello.", schema, 20))
-    assert json.loads(reply.text) == [7]
+    assert json.loads(reply.text) == ({"answer": [7]} if path else [7])
     assert len(reply.tokens[0][1]) > 10
 
 
@@ -53,6 +53,12 @@ def test_answers_are_constrained_and_come_with_probabilities(ollama, path):
 def test_a_prompt_is_never_cut_unnoticed(ollama, path):
     with pytest.raises(TooLongError):
         connect(ollama + path, 4096, 300).chat("smol", Call("1 2 " * 1500, None, 1))
+
+
+@pytest.mark.parametrize("path", ["", "/v1"])
+def test_the_length_of_a_reply_is_limited(ollama, path):
+    reply = connect(ollama + path, 4096, 120).chat("smol", Call("Tell a long story.", None, 3))
+    assert 0 < len(reply.text.split()) <= 3
 
 
 def test_a_killed_run_resumes_with_no_repeated_call(ollama, server, command):
