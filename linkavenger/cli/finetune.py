@@ -19,6 +19,7 @@ TRAINING = "max_steps", "epochs", "learning_rate", "rank", "alpha", "batch_size"
 @click.option("--test-pair", **PAIR, help="Assess on these, not on a tenth of the training entities.")
 @click.option("--base-model", metavar="MODEL", help="A chat model's hub name or folder.")
 @click.option("-o", "--output", type=PATH, metavar="DIR", help="The folder for the model.")
+@click.option("--ollama", metavar="NAME", help="Create the model in Ollama too, under this name.")
 @click.option("--export", type=PATH, metavar="FILE.jsonl", help="Write the examples. Alone, train nothing.")
 @click.option("--max-steps", metavar="N", help="Train for so many steps, whatever the epochs.")
 @click.option("--epochs", metavar="N", help="Default 3.")
@@ -27,13 +28,14 @@ TRAINING = "max_steps", "epochs", "learning_rate", "rank", "alpha", "batch_size"
 @click.option("--alpha", metavar="N", help="LoRA's alpha. Default 16.")
 @click.option("--batch-size", metavar="N", help="Examples at once. Default 2.")
 @click.option("--accumulation", metavar="N", help="Batches in a step. Default 4.")
-@setting_options("--(.*-class|ignore|language|llm-context|top-n|serialization)")
+@setting_options("--(.*-class|ignore|language|llm-url|llm-context|top-n|serialization)")
 def finetune(
     pair: Any,
     run: Any,
     test_pair: Any,
     base_model: str | None,
     output: Path | None,
+    ollama: str | None,
     export: Path | None,
     **flags: Any,
 ) -> None:
@@ -45,7 +47,7 @@ def finetune(
     Example:
       linkavenger finetune --pair a.ttl b.ttl links.nt --base-model MODEL -o voter
     """
-    if bool(base_model) != bool(output) or not (output or export):
+    if bool(base_model) != bool(output) or not (output or (export and not ollama)):
         raise click.UsageError("Give --base-model and -o to train, or --export for the examples alone.")
     options = {name: value for name in TRAINING if (value := flags.pop(name)) is not None}
     examples = linkavenger.select_examples(pair, run, test_pair, settings_from(**flags))
@@ -57,7 +59,7 @@ def finetune(
     if not (base_model and output):
         return
     with progress_bars() as progress:
-        done = linkavenger.finetune(examples, base_model, output, progress=progress, **options)
+        done = linkavenger.finetune(examples, base_model, output, ollama=ollama, progress=progress, **options)
     from linkavenger.training.assessment import MEASURES
 
     click.echo(f"Steps: {done.steps:,}. A guess has an accuracy of {done.after.chance:.3f}.\nbefore  after")
@@ -66,5 +68,8 @@ def finetune(
     prompts = examples.settings.model_dump(include={"llm_context", "serialization"}, exclude_defaults=True)
     as_trained = "".join(f" --{name.replace('_', '-')} {value}" for name, value in prompts.items())
     click.echo(f"To vote in this process:  --llm hf:{output}")
-    click.echo(f"To vote through Ollama:   ollama create NAME -f {output / 'Modelfile'}")
-    click.echo(f"                          --llm NAME{as_trained}")
+    if ollama:
+        urls = "".join(f" --llm-url {url}" for url in examples.settings.llm_url)
+        click.echo(f"To vote through Ollama:   --llm {ollama}{urls}{as_trained}")
+    else:
+        click.echo("To vote through Ollama:   run this again with --ollama NAME, which trains nothing more.")

@@ -4,8 +4,11 @@ import shutil
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from linkavenger.errors import ModelError
 from linkavenger.extras import loading
+from linkavenger.llm.library import Library
 from linkavenger.llm.local import Chat, load_weights
+from linkavenger.progress import Advance
 from linkavenger.training.assessment import MEASURES
 
 MERGED = "merged"
@@ -28,15 +31,27 @@ def write_for_ollama(folder: Path, chat: Chat) -> None:
     for file in (file for pattern in patterns for file in Path(base).glob(pattern)):
         if not file.name.endswith(".index.json"):
             shutil.copyfile(file, folder / MERGED / file.name)
-    # Left to guess the template, Ollama drops the system turn that the model was trained with.
-    template, tokenizer = chat.framed("{{ .Prompt }}"), chat.tokenizer
-    if tokenizer.bos_token and tokenizer("")["input_ids"][:1] == [tokenizer.bos_token_id]:
-        template = template.removeprefix(tokenizer.bos_token)  # Ollama adds it too
     (folder / "Modelfile").write_text(
-        f'FROM ./{MERGED}\nTEMPLATE """{template}"""\nPARAMETER stop "{tokenizer.eos_token}"\n',
+        f'FROM ./{MERGED}\nTEMPLATE """{_template(chat)}"""\nPARAMETER stop "{chat.tokenizer.eos_token}"\n',
         encoding="utf-8",
         newline="\n",
     )
+
+
+def create_in(library: Library, name: str, folder: Path, chat: Chat, advance: Advance) -> None:
+    """Give an Ollama server the merged model, as the Modelfile describes it."""
+    files = sorted(file for file in (folder / MERGED).glob("[!.]*") if file.is_file())
+    if not files:
+        raise ModelError(f"{folder / MERGED} has no model to give Ollama. Train into another folder.")
+    library.create(name, files, _template(chat), chat.tokenizer.eos_token, advance)
+
+
+def _template(chat: Chat) -> str:
+    """Left to guess the template, Ollama drops the system turn that the model was trained with."""
+    template, tokenizer = chat.framed("{{ .Prompt }}"), chat.tokenizer
+    if tokenizer.bos_token and tokenizer("")["input_ids"][:1] == [tokenizer.bos_token_id]:
+        return template.removeprefix(tokenizer.bos_token)  # Ollama adds it too
+    return template
 
 
 def write_card(folder: Path, recipe: dict[str, Any]) -> None:

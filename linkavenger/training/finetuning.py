@@ -13,9 +13,10 @@ from typing import Any
 from linkavenger.cache import key_of
 from linkavenger.errors import ModelError, SettingsError, SourceError
 from linkavenger.extras import require
+from linkavenger.llm.library import Library, libraries
 from linkavenger.llm.local import RECIPE, Chat, LocalModel
 from linkavenger.pipeline import link
-from linkavenger.progress import Steps, Watcher, unwatched
+from linkavenger.progress import LOG, Steps, Watcher, unwatched
 from linkavenger.publishing.results import current
 from linkavenger.runs.stored import DESCRIPTIONS, StoredRun
 from linkavenger.settings import Settings
@@ -23,7 +24,7 @@ from linkavenger.sources import Source
 from linkavenger.training import lora
 from linkavenger.training.assessment import Assessment, assess
 from linkavenger.training.examples import Example, examples_of, given_links, surest_links, write_examples
-from linkavenger.training.export import write_card, write_for_ollama
+from linkavenger.training.export import create_in, write_card, write_for_ollama
 from linkavenger.training.options import TrainingOptions
 from linkavenger.version import __version__
 
@@ -92,13 +93,21 @@ def select_examples(
 
 
 def finetune(
-    examples: Examples, base_model: str, output: Location, *, progress: Watcher = unwatched, **options: Any
+    examples: Examples,
+    base_model: str,
+    output: Location,
+    *,
+    ollama: str | None = None,
+    progress: Watcher = unwatched,
+    **options: Any,
 ) -> Finetuned:
     """Train a LoRA adapter on `base_model`, into the folder `output`. The same call again resumes.
 
-    The keywords are those of `TrainingOptions`.
+    With `ollama`, the result is created under that name on the Ollama servers of the examples' settings.
+    The other keywords are those of `TrainingOptions`.
     """
     chosen, folder, step = TrainingOptions(**options), Path(output), Steps(progress)
+    servers = _servers_for(ollama, examples.settings) if ollama else []
     require("train", "Training")
     lora.unsloth()
     chat = Chat(str(Path(base_model).resolve()) if Path(base_model).is_dir() else base_model)
@@ -132,7 +141,20 @@ def finetune(
             write_card(folder, recipe)
             _keep(folder, recipe)
             shutil.rmtree(folder / "checkpoints")
+    for library in servers:
+        with step(f"creating {ollama} at {library.host}") as advance:
+            create_in(library, str(ollama), folder, chat, advance)
     return Finetuned(recipe["steps"], Assessment(**recipe["before"]), Assessment(**recipe["after"]))
+
+
+def _servers_for(name: str, settings: Settings) -> list[Library]:
+    """Each is asked now, so that a slip costs no long work."""
+    if not (servers := libraries(settings)):
+        raise SettingsError("A model is created through Ollama's own API. Give --llm-url without /v1.")
+    for library in servers:
+        if library.digest(name):
+            LOG.warning(f"Note: Ollama at {library.host} has a model {name}, which will be replaced.")
+    return servers
 
 
 def _of_pair(

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from ollama import Client
 
 from linkavenger import ModelError, Settings, SettingsError, finetune, link, select_examples
 from linkavenger.ensemble import replies
@@ -15,6 +16,7 @@ from linkavenger.ensemble.prompts import answer_schema
 from linkavenger.llm.local import Chat, LocalModel
 from linkavenger.llm.servers import Call, connect
 from linkavenger.training import lora
+from tests.servers import free_port
 from tests.support import CONCERTS, LIBRARY, REFERENCE
 
 pytest.importorskip("trl", reason="needs the extra `train`")
@@ -59,9 +61,22 @@ def test_the_folder_has_the_adapter_and_a_card_and_is_not_trained_over(trained, 
         finetune(examples, BASE, trained)
 
 
+def test_a_server_that_cannot_take_the_model_is_reported_before_training(examples, tmp_path):
+    for path, error, advice in (("", ModelError, "ollama serve"), ("/v1", SettingsError, "without /v1")):
+        served = replace(examples, settings=Settings(llm_url=f"127.0.0.1:{free_port()}{path}", **PEOPLE))
+        with pytest.raises(error, match=advice):
+            finetune(served, BASE, tmp_path / "voter", ollama="tuned", **QUICK)
+    assert not (tmp_path / "voter").exists()
+
+
 def test_ollama_gives_the_same_probabilities_and_links_the_samples(trained, examples, ollama):
-    create = ["ollama", "create", "tuned", "-f", trained / "Modelfile"]
+    served = replace(examples, settings=Settings(llm_url=ollama, **PEOPLE))
+    finetune(served, BASE, trained, ollama="tuned", **QUICK)
+    create = ["ollama", "create", "from-file", "-f", trained / "Modelfile"]
     subprocess.run(create, env=os.environ | {"OLLAMA_HOST": ollama}, check=True, capture_output=True)
+    with Client(ollama) as client:
+        made, from_file = (client.show(name) for name in ("tuned", "from-file"))
+    assert (made.template, made.parameters) == (from_file.template, from_file.parameters)
     prompts, server, theirs = [e.prompt for e in examples.validation], connect(ollama, 576, 120), []
     for prompt in prompts:
         reply = server.chat("tuned", Call(prompt, answer_schema(range(5)), 8))
