@@ -69,7 +69,11 @@ def update(
 def _as_before(side: str, origin: Mapping[str, Any]) -> Source:
     location: str | None = origin["location"]
     if not location or origin.get("had_query"):
-        cause = "The query of its address was not kept" if location else f"It was {origin['name']}"
+        cause = (
+            "Its address had a query or credentials, which are not kept"
+            if location
+            else f"It was {origin['name']}"
+        )
         raise SettingsError(f"The {side} cannot be read again. {cause}, so give it with --{side}.")
     if is_url(location):
         return location

@@ -2,8 +2,9 @@
 
 import os
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -11,33 +12,64 @@ from typing import Any
 import httpx
 import tenacity
 
+from linkavenger.refusals import reason_in
 from linkavenger.version import __version__
 
 USER_AGENT = (
     f"linkavenger/{__version__} (finds owl:sameAs links between RDF sources) httpx/{httpx.__version__}"
 )
 REDIRECTS = 5
+QUOTED = 300  # characters of a server's reason
+SHORT = 5  # characters of a value in an address, up to which it is taken for no key
 LONGEST_WAIT = 900  # seconds of Retry-After that are obeyed
 
 
-class Service:
-    """A client whose credentials are in the variables LINKAVENGER_`role`_*. It obeys proxy variables."""
+@dataclass(frozen=True)
+class Access:
+    """Credentials, and headers that may hold more of them."""
 
-    def __init__(self, url: str | httpx.URL, role: str, timeout: float) -> None:
-        self.url, self.variables = httpx.URL(url), f"LINKAVENGER_{role.upper()}_"
+    user: str = field(default="", repr=False)
+    password: str = field(default="", repr=False)
+    digest: bool = False
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def in_variables(cls, start: str) -> Access:
         user, password, token, scheme = (
-            os.environ.get(self.variables + n, "") for n in ("USER", "PASSWORD", "TOKEN", "AUTH")
+            os.environ.get(start + n, "") for n in ("USER", "PASSWORD", "TOKEN", "AUTH")
         )
+        return cls(
+            user,
+            password,
+            scheme.lower() == "digest",
+            {"Authorization": f"Bearer {token.strip()}"} if token else {},
+        )
+
+
+class Service:
+    """A client that obeys proxy variables. By default, `access` is in the variables LINKAVENGER_`role`_*."""
+
+    def __init__(self, url: str | httpx.URL, role: str, timeout: float, access: Access | None = None) -> None:
+        self.url, self.variables = httpx.URL(url), None if access else f"LINKAVENGER_{role.upper()}_"
+        self._given = role, timeout, access
+        self.access = access = access or Access.in_variables(str(self.variables))
         self.auth = (
-            (httpx.DigestAuth if scheme.lower() == "digest" else httpx.BasicAuth)(user, password)
-            if user
+            (httpx.DigestAuth if access.digest else httpx.BasicAuth)(access.user, access.password)
+            if access.user
             else None
         )
-        self.bearer = {"Authorization": f"Bearer {token.strip()}"} if token else {}
-        self.secrets = [secret for secret in (password, token.strip()) if secret]
         agent = " ".join([USER_AGENT, *os.environ.get("LINKAVENGER_CONTACT", "").split()])
         self.client = httpx.Client(headers={b"User-Agent": agent.encode()}, timeout=timeout)
         weakref.finalize(self, self.client.close)
+
+    @property
+    def host(self) -> str:
+        return self.url.netloc.decode()
+
+    def at(self, route: str) -> Service:
+        """The same service, under a further step of its path."""
+        url = self.url.copy_with(path=f"{self.url.path.rstrip('/')}/{route}")
+        return Service(url, *self._given)
 
     def __str__(self) -> str:
         """The address without its query, which may hold a key."""
@@ -52,7 +84,7 @@ class Service:
             trusted = url.host == self.url.host and (
                 upgraded or (url.scheme, url.port) == (self.url.scheme, self.url.port)
             )
-            sent = headers | self.bearer if trusted else headers
+            sent = headers | dict(self.access.headers) if trusted else headers
             with self.client.stream(
                 method, url, headers=sent, auth=self.auth if trusted else None, **body
             ) as response:
@@ -64,19 +96,35 @@ class Service:
 
     def refusal(self, response: httpx.Response) -> str:
         """What a failed status means, with what the server said of it."""
-        if response.status_code in (401, 403):
-            cause = "asks for credentials" if response.status_code == 401 else "forbids access"
-            return (
-                f"{self} {cause} ({response.status_code}). Set {self.variables}USER and _PASSWORD, or _TOKEN."
-            )
-        said = (
-            response.read().decode(errors="replace")
-            if "html" not in response.headers.get("Content-Type", "")
-            else ""
-        )
-        for secret in self.secrets:
+        said = reason_in(response.read().decode(errors="replace"), response.headers.get("Content-Type", ""))
+        headers = response.request.headers.get("Authorization", ""), *self.access.headers.values()
+        keys = [value for value in self.url.params.values() if len(value) > SHORT]
+        for secret in filter(None, [*(h.rpartition(" ")[2] for h in headers), self.access.password, *keys]):
             said = said.replace(secret, "***")
-        return f"{self} answered with status {response.status_code}. {' '.join(said.split())[:160]}".strip()
+        status, said = response.status_code, f' It said: "{said[:QUOTED]}"' * bool(said)
+        if status in (401, 403):
+            cause = "asks for credentials" if status == 401 else "forbids access"
+            return f"{self} {cause} ({status}).{said} {self._advice(response)}"
+        return f"{self} answered with status {status}.{said}"
+
+    def _advice(self, response: httpx.Response) -> str:
+        schemes, start = response.headers.get("WWW-Authenticate", "").lower(), self.variables
+        sent = self.access.user or self.access.headers
+        if response.status_code == 403 and sent:
+            return "The credentials that were sent may not do this. Ask its operator for the right."
+        if response.status_code == 403:
+            return (
+                "A public service does that to what it takes for a robot. Put an address at which you can be "
+                f"reached in LINKAVENGER_CONTACT, and try later. A private one may need {start}TOKEN."
+            )
+        if "digest" in schemes and "basic" not in schemes and not self.access.digest:
+            how = f"Set {start}AUTH=digest, with _USER and _PASSWORD" if start else "Use setHTTPAuth(DIGEST)"
+            return f"It wants digest authentication. {how}."
+        if sent:
+            return f"It did not accept those in {f'{start}*' if start else 'the SPARQLWrapper'}."
+        return f"Set {start}" + (
+            "TOKEN." if schemes.startswith("bearer") else "USER and _PASSWORD, or _TOKEN."
+        )
 
 
 def pause(state: tenacity.RetryCallState) -> float:

@@ -1,7 +1,9 @@
-"""A model server on loopback whose replies a test writes: to inject faults, and to know the votes."""
+"""Real servers on loopback, and ones whose replies a test writes: to inject faults, and to know the votes."""
 
 import json
+import os
 import re
+import shlex
 import shutil
 import socket
 import sqlite3
@@ -14,7 +16,15 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.request import Request, urlopen
 
+import pytest
+
 MODELS = ("a", "b", "c", "judge")
+OTHER = os.environ.get("LINKAVENGER_TESTS_STORE")
+KINDS = ["oxigraph", "virtuoso", "jena", *["other"] * bool(OTHER)]
+JAVA = Path("/usr/share/java")
+JARS = """jena-arq jena-base jena-core jena-iri slf4j-api slf4j-nop commons-lang3 commons-io commons-codec
+commons-csv commons-compress thrift protobuf jsonld-java jackson-core jackson-databind jackson-annotations
+httpclient httpcore guava dexx.collection titanium-json-ld jakarta.json-api"""
 
 
 def free_port():
@@ -110,7 +120,8 @@ def virtuoso(folder, graphs, cap, text_index=False):
     with _running(["virtuoso-t", "-f", "-c", "virtuoso.ini"], folder, "Server online"):
         for graph, file in graphs.items():
             shutil.copyfile(file, folder / "load.nt")
-            load = f"exec=DB.DBA.TTLP_MT(file_to_string_output('load.nt'),'','{graph}'); checkpoint;"
+            into = graph or "urn:x:all"
+            load = f"exec=DB.DBA.TTLP_MT(file_to_string_output('load.nt'),'','{into}'); checkpoint;"
             subprocess.run(
                 ["isql-vt", f"127.0.0.1:{sql}", "dba", "dba", load], check=True, capture_output=True
             )
@@ -122,6 +133,53 @@ def virtuoso(folder, graphs, cap, text_index=False):
                 ["isql-vt", f"127.0.0.1:{sql}", "dba", "dba", index], check=True, capture_output=True
             )
         yield f"http://127.0.0.1:{web}/sparql"
+
+
+@contextmanager
+def jena(folder, data):
+    """Jena's real query engine, from Debian's libraries, with a file loaded."""
+    messages = folder / "xerces/impl/xpath/regex/message.properties"  # Debian's build lacks it
+    messages.parent.mkdir(parents=True)
+    messages.touch()
+    path, port = ":".join([str(folder), *(f"{JAVA}/{name}.jar" for name in JARS.split())]), free_port()
+    with _running(
+        ["java", "-cp", path, Path(__file__).parent / "jena/Serve.java", str(port), data], folder, "Listening"
+    ):
+        yield f"http://127.0.0.1:{port}/"
+
+
+@contextmanager
+def store_of(kind, folder, graphs, cap=10_000):
+    """A server of one of the `KINDS` with a file of N-Triples in each graph. "" is the default graph.
+
+    The variable LINKAVENGER_TESTS_STORE adds a kind: a command that takes a port and a file of N-Quads, and
+    prints "Listening" once it serves them.
+    """
+    if kind == "virtuoso":
+        if not shutil.which("virtuoso-t"):
+            pytest.skip("needs Virtuoso")
+        with virtuoso(folder, graphs, cap) as url:
+            yield url
+        return
+    if kind == "jena" and not (shutil.which("javac") and (JAVA / "jena-arq.jar").exists()):
+        pytest.skip("needs a Java compiler and Debian's libapache-jena-java")
+    with (folder / "all.nq").open("w", encoding="utf-8") as quads:
+        for graph, file in graphs.items():
+            with file.open(encoding="utf-8", newline="\n") as lines:
+                quads.writelines(
+                    f"{line.rstrip()[:-1]}<{graph}> .\n" * bool(graph) or line
+                    for line in lines
+                    if line.strip()
+                )
+    with {"oxigraph": oxigraph, "jena": jena, "other": _other}[kind](folder, folder / "all.nq") as url:
+        yield url
+
+
+@contextmanager
+def _other(folder, data):
+    port = free_port()
+    with _running([*shlex.split(OTHER), str(port), data], folder, "Listening"):
+        yield f"http://127.0.0.1:{port}/sparql"
 
 
 @contextmanager
@@ -148,10 +206,27 @@ def _running(call, folder, ready):
         subprocess.Popen(call, cwd=folder, stdout=log, stderr=log) as process,
     ):
         try:
-            wait_until(lambda: ready in (folder / "out").read_text())
+            wait_until(lambda: ready in (folder / "out").read_text() or process.poll() is not None, 900)
+            assert process.poll() is None, (folder / "out").read_text()
             yield
         finally:
             process.kill()
+
+
+class Answering(ScriptedServer):
+    """A service made from its specification. `answer(path, body)` gives the JSON for a request."""
+
+    def __init__(self, answer):
+        super().__init__()
+        self.answer, self.RequestHandlerClass = answer, _Answerer
+
+
+class _Answerer(_Handler):
+    def do_GET(self):
+        self._send(200, self.server.answer(self.path, None))
+
+    def do_POST(self):
+        self._send(200, self.server.answer(self.path, self.rfile.read(int(self.headers["Content-Length"]))))
 
 
 class Proxy(ScriptedServer):

@@ -15,7 +15,8 @@ from linkavenger.arrays import (
     unit,
     with_data,
 )
-from linkavenger.blocking.search import SparseBlocker, top
+from linkavenger.blocking.products import top
+from linkavenger.blocking.search import SparseBlocker
 from linkavenger.profiles.profile import Profiles
 
 SEEN = 2  # links that must show two terms together: with one, a link would confirm itself

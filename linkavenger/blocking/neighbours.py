@@ -20,7 +20,8 @@ from linkavenger.arrays import (
     with_data,
 )
 from linkavenger.assignment import Pairs, best, leader
-from linkavenger.blocking.search import SparseBlocker, top
+from linkavenger.blocking.products import top
+from linkavenger.blocking.search import SparseBlocker
 from linkavenger.profiles.edges import NARROWER
 from linkavenger.profiles.profile import Profile
 from linkavenger.progress import Advance, unwatched

@@ -2,11 +2,11 @@
 
 import numpy as np
 import scipy.sparse as sp
-from sparse_dot_topn import _has_openmp_support, sp_matmul_topn
 
 from linkavenger.arrays import Floats, Ints, Mask, Matrix, entry_rows, places, sizes, with_data
 from linkavenger.assignment import Pairs, lead
-from linkavenger.parallel import THREADS, shards, side_by_side, spread
+from linkavenger.blocking.products import top
+from linkavenger.parallel import shards, side_by_side, spread
 from linkavenger.progress import Advance, unwatched
 from linkavenger.settings import Cardinality
 
@@ -176,14 +176,6 @@ def _inverted(rows: Matrix, longest: int) -> Matrix:
     for start, stop in zip(starts[long].tolist(), starts[long + 1].tolist(), strict=True):
         kept[start + longest : stop] = False
     return _keep(postings, kept)
-
-
-def top(queries: Matrix, postings: Matrix, depth: int) -> Matrix:
-    """For each query, its best rows in an inverted index."""
-    threads = THREADS.count() if _has_openmp_support else 1  # it holds the interpreter's lock
-    return sp.csr_array(
-        sp_matmul_topn(sp.csr_matrix(queries), sp.csr_matrix(postings), depth, sort=True, n_threads=threads)
-    )
 
 
 def _affordable(queries: Matrix, lengths: Ints, budget: Ints | int) -> Matrix:

@@ -24,7 +24,7 @@ GROUPS = {
         "--precision SHARE": "The share of links that should be right. Default 0.9.",
         "--relations": "Also propose broader and narrower matches, for entities that have no link.",
         "--min-relation-probability P": "The probability that every relation must have. Default 0.5.",
-        "--lookup SERVICE": "Search a big target by name: a reconciliation URL, a query file or wikidata.",
+        "--lookup SERVICE": "Search a big target: wikidata, gnd, ulan, aat, tgn, dbpedia, a URL or a query.",
         "--embedder MODEL": "Also search by meaning. A sentence-transformers model's hub name or folder.",
     },
     "Tables": {

@@ -63,7 +63,7 @@ class Pool:
         ]
         edge = "VALUES ?o { {{values}} } " + self.endpoint.triple("?s", "?p", "?o")
         few = f"{{ SELECT ?o WHERE {{ {edge} }} GROUP BY ?o HAVING (COUNT(DISTINCT ?s) <= {SHARED_BY}) }} "
-        pattern = self.preset.join or few + self.endpoint.triple("?s", "?p", "?o") + "FILTER(isIRI(?s))"
+        pattern = self.preset.join or f"{{ {edge} }} {few} FILTER(isIRI(?s))"
         stated = {value for value in values.unique() if value in iris}
         return stated | set(self.endpoint.matching(pattern, terms)["subject"])
 

@@ -11,16 +11,18 @@ from linkavenger.cache import key_of
 from linkavenger.errors import SettingsError, SourceError
 from linkavenger.lookup.forms import Form, forms_of, names_of
 from linkavenger.lookup.pool import Pool
-from linkavenger.lookup.presets import Preset, read_preset
+from linkavenger.lookup.presets import languages_of, read_preset
+from linkavenger.lookup.reconciliation import Reconciliation
 from linkavenger.lookup.searching import Searches
-from linkavenger.lookup.services import Reconciliation, Searcher, TextIndex
+from linkavenger.lookup.services import Searcher, TextIndex
+from linkavenger.lookup.wikibase import SearchBox
 from linkavenger.namespaces import expand, is_iri
 from linkavenger.profiles.profile import Records, build_profiles
 from linkavenger.profiles.scope import choose, unknown_predicate
 from linkavenger.progress import Steps
 from linkavenger.scoring import score
 from linkavenger.settings import Settings
-from linkavenger.sources import Fetching, Reading, Source, Triples, is_endpoint, is_url
+from linkavenger.sources import Fetching, Reading, Source, Triples, address_of, is_endpoint
 from linkavenger.sources.asking import PartialError
 from linkavenger.sources.endpoint import Endpoint
 from linkavenger.sources.triples import to_columns
@@ -43,22 +45,25 @@ class Lookup:
             raise SettingsError(
                 "With a lookup, the target must be a SPARQL endpoint's URL, with no target_where."
             )
-        self.preset = Preset(search="") if is_url(settings.lookup) else read_preset(settings)
+        self.preset = read_preset(settings)
         pace = self.preset.entities_at_once, self.preset.queries_at_once
-        self.endpoint = Endpoint(str(target), how, fetching, self.preset.prefixes, *pace)
+        self.endpoint = Endpoint(address_of(target), how, fetching, self.preset.prefixes, *pace)
         self.origin = self.endpoint.origin(to_columns(iter(())))
-        self.searcher: Searcher = (
-            Reconciliation(
-                Service(str(settings.lookup), "lookup", how.timeout), settings.lookup_prefix, self._kept
+        self.searcher = self._searcher(how.timeout)
+
+    def _searcher(self, timeout: float) -> Searcher:
+        preset, settings = self.preset, self.settings
+        if preset.reconciliation:
+            service = Service(preset.reconciliation, "lookup", timeout)
+            return Reconciliation(
+                service, settings.lookup_prefix or preset.id_prefix, preset.type, self._kept
             )
-            if is_url(settings.lookup)
-            else TextIndex(
-                self.endpoint.sparql.service,
-                self.preset.prefixes + self.preset.search,
-                str(settings.lookup),
-                self.preset.names_at_once,
-            )
+        index = TextIndex(
+            self.endpoint.sparql, preset.prefixes + preset.search, str(settings.lookup), preset.names_at_once
         )
+        if preset.wikibase:
+            return SearchBox(index, Service(preset.wikibase, "lookup", timeout), languages_of(settings)[0])
+        return index
 
     def find(
         self, source: Triples, named: Iterable[str], before: tuple[Records, Records] | None = None
@@ -71,7 +76,7 @@ class Lookup:
         pool = Pool(self.endpoint, self.preset)
         searches = Searches(self.searcher, self.cache, self.endpoint.session, self.step)
         ours = build_profiles(choose(source, pool.triples(), self.settings)).source
-        forms, host = forms_of(ours), self.searcher.asker.service.url.netloc.decode()
+        forms, host = forms_of(ours), " and ".join(self.searcher.hosts)
         nameless = len(ours) - sum(map(bool, forms.values()))
         if before:
             again, then, today = (
@@ -85,7 +90,7 @@ class Lookup:
                 if iri in again or set(then.get(iri, ())) != set(today[iri])
             }
             pool.add(before[1].entities["iri"])
-        batches = -(-len(forms) // self.searcher.batch)
+        batches = -(-len(forms) // self.searcher.batch) * self.searcher.requests
         self.step.tell(
             f"Looking up {len(forms):,} entities at {host}. Requests expected: {batches:,}, "
             f"and up to {(len(Form) - 1) * batches:,} more for other forms of the names."
@@ -134,11 +139,7 @@ class Lookup:
                 raise unknown_predicate(name, source)
 
     def _check_known(self, pool: Pool, hits: set[str]) -> None:
-        if (
-            hits
-            and is_url(self.settings.lookup)
-            and hits.isdisjoint(pool.triples().frame["subject"].unique())
-        ):
+        if hits and self.preset.reconciliation and hits.isdisjoint(pool.triples().frame["subject"].unique()):
             raise SourceError(
                 f"The service finds IRIs such as {min(hits)}, of which {self.endpoint.name} knows nothing. "
                 "Give the start of the endpoint's IRIs in --lookup-prefix."

@@ -67,7 +67,9 @@ class Searches:
         if not missing:
             return
         batches, start = shards(len(missing), self.searcher.batch), time.monotonic()
-        self.step.tell(f"Searches by {form}: {len(missing):,}. Requests: {len(batches):,}.")
+        self.step.tell(
+            f"Searches by {form}: {len(missing):,}. Requests: {len(batches) * self.searcher.requests:,}."
+        )
         with self.step("searching") as advance:
             for done, batch in enumerate(batches, 1):
                 # One name may spoil a request, so what fails twice is asked alone.

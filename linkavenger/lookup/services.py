@@ -1,16 +1,15 @@
-"""The two kinds of service that find entities by name."""
+"""What finds entities by name, and the kind of it that is a SPARQL query."""
 
 import json
 import re
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
 
-from linkavenger.errors import SettingsError, SourceError
+from linkavenger.errors import SettingsError
 from linkavenger.lookup.forms import words
 from linkavenger.namespaces import is_iri
 from linkavenger.sources.asking import Asker, CutError
 from linkavenger.sources.sparql import COUNT, Sparql
-from linkavenger.web import Service
 
 BATCH = 10  # names in one request, unless the service says otherwise
 # A placeholder stands for a whole literal, so any quotes that were typed around it go with it.
@@ -31,63 +30,27 @@ class Searcher(Protocol):
     """A service that finds entities by name."""
 
     asker: Asker
+    hosts: Sequence[str]
     batch: int
+    requests: int
+    """For each batch."""
     identity: str
     """Whatever its answers depend on, besides the name."""
 
     def search(self, names: Sequence[str], limit: int, /) -> list[list[Hit] | None]:
-        """The hits for each name from one request, or None where the service gave no answer."""
-
-
-class Reconciliation:
-    """Version 0.2 of the Reconciliation Service API."""
-
-    def __init__(
-        self, service: Service, prefix: str | None, kept: Callable[[Callable[[], Any]], Any]
-    ) -> None:
-        self.asker = Asker(service, "a reconciliation service")
-        manifest = kept(lambda: self.asker.ask("GET", "application/json", self._manifest))
-        self.prefix = prefix or manifest["identifierSpace"]
-        self.batch, self.identity = min(BATCH, manifest.get("batchSize") or BATCH), self.prefix
-
-    def search(self, names: Sequence[str], limit: int) -> list[list[Hit] | None]:
-        # Several services pass the text to Lucene as it is.
-        texts = [
-            " ".join(re.sub(r'[+&|!(){}\[\]^"~*?:\\/%<>=]|(?<!\w)-', " ", name).split()) for name in names
-        ]
-        texts = [re.sub(r"\b(AND|OR|NOT)\b", lambda word: word[0].lower(), text) for text in texts]
-        queries = {f"q{k}": {"query": text, "limit": limit} for k, text in enumerate(texts)}
-
-        def hits(body: bytes) -> list[list[Hit] | None]:
-            answers = json.loads(body)
-            results = [answers.get(key, {}) for key in queries]
-            return [
-                [self._hit(c) for c in r["result"]] if "result" in r and not r.get("error") else None
-                for r in results
-            ]
-
-        return self.asker.ask("POST", "application/json", hits, data={"queries": json.dumps(queries)})
-
-    def _hit(self, candidate: dict[str, Any]) -> Hit:
-        key, name = str(candidate["id"]), candidate.get("name")
-        whole = re.match("https?://|urn:", key)
-        return Hit(key if whole else self.prefix + "/" * self.prefix[-1:].isalnum() + key, name and str(name))
-
-    def _manifest(self, body: bytes) -> dict[str, Any]:
-        if b'"identifierSpace"' not in body:
-            raise SourceError(
-                f"{self.asker.service} is not a reconciliation service: it has no identifierSpace."
-            )
-        return dict(json.loads(body))
+        """The hits for each name of one batch, or None where the service gave no answer."""
 
 
 class TextIndex:
     """A SPARQL query for one name. Those of a batch are sent as one union."""
 
-    def __init__(self, service: Service, query: str, origin: str, batch: int = BATCH) -> None:
+    requests = 1
+
+    def __init__(self, endpoint: Sparql, query: str, origin: str, batch: int = BATCH) -> None:
         prologue = re.match(PROLOGUE, query)[0]  # type: ignore[index]
         self.query, self.batch, self.identity = query[len(prologue) :], batch, query
-        self.sparql = Sparql(service, prologue + "\n")
+        self.sparql = Sparql(endpoint.service, prologue + "\n", endpoint.form)
+        self.hosts: Sequence[str] = [endpoint.service.host]
         self.asker: Asker = self.sparql
         if not (re.match(r"(?i)SELECT[^{]*\?entity\b", self.query) and re.search(PLACEHOLDER, self.query)):
             raise SettingsError(

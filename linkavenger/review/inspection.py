@@ -10,7 +10,7 @@ from linkavenger.profiles.profile import build_profiles
 from linkavenger.profiles.scope import choose
 from linkavenger.profiles.serialization import RECORD_LIMIT, facts, serialize
 from linkavenger.settings import Settings
-from linkavenger.sources import Fetching, Reading, Source, is_endpoint, read
+from linkavenger.sources import Fetching, Reading, Source, address_of, is_endpoint, read
 
 SAMPLE = 200  # entities that are fetched from an endpoint
 SHOWN = 3
@@ -45,7 +45,7 @@ def inspect(source: Source, settings: Settings) -> Inspection:
     if remote:
         from linkavenger.sources.endpoint import Endpoint
 
-        classes = Endpoint(str(source), how, Fetching()).classes() or classes
+        classes = Endpoint(address_of(source), how, Fetching()).classes() or classes
     fields = side.fields.select("name", "kind", pl.col("filled") / len(side), "distinctness", "role").sort(
         -pl.col("filled"), "name"
     )

@@ -24,11 +24,22 @@ from linkavenger.sources.reading import Fetching, Reading
 from linkavenger.sources.tables.statements import read_tables
 from linkavenger.sources.tally import Tally
 from linkavenger.sources.triples import Origin, Triples, in_languages
+from linkavenger.sources.wrapper import Wrapper
 
 if TYPE_CHECKING:
     import rdflib
 
-__all__ = ["Fetching", "Origin", "Reading", "Source", "Triples", "is_endpoint", "is_url", "read"]
+__all__ = [
+    "Fetching",
+    "Origin",
+    "Reading",
+    "Source",
+    "Triples",
+    "address_of",
+    "is_endpoint",
+    "is_url",
+    "read",
+]
 
 LISTED = 20  # files in a note
 
@@ -40,19 +51,26 @@ class Frame(Protocol):
     def columns(self) -> Any: ...
 
 
-type Source = str | PathLike[str] | Sequence[str | PathLike[str]] | rdflib.Graph | Frame
+type Source = str | PathLike[str] | Sequence[str | PathLike[str]] | rdflib.Graph | Frame | Wrapper
 
 
 def is_endpoint(source: Source, how: Reading) -> bool:
     """A URL is an endpoint's unless its extension or the settings say that it is a dump's."""
-    if not is_url(source):
+    if not (is_url(source) or isinstance(source, Wrapper)):
         return False
-    if re.match("[^/]*//[^/]*@", str(source)):
+    if re.match("[^/]*//[^/]*@", source.endpoint if isinstance(source, Wrapper) else str(source)):
         raise SettingsError(
             f"A URL may hold no password. Set LINKAVENGER_{how.side.upper()}_USER and _PASSWORD."
         )
+    if isinstance(source, Wrapper):
+        return True
     name = re.split("[?#]", str(source))[0].partition("//")[2].partition("/")[2]
     return how.format == "endpoint" if how.format else not is_readable(PurePosixPath(name))
+
+
+def address_of(endpoint: Source) -> str | Wrapper:
+    """A source for which `is_endpoint` holds."""
+    return endpoint if isinstance(endpoint, Wrapper) else str(endpoint)
 
 
 def read(source: Source, how: Reading | None = None, fetching: Fetching | None = None) -> Triples:
@@ -64,7 +82,7 @@ def read(source: Source, how: Reading | None = None, fetching: Fetching | None =
     if is_endpoint(source, how):
         from linkavenger.sources.endpoint import Endpoint
 
-        triples = Endpoint(str(source), how, fetching).read()
+        triples = Endpoint(address_of(source), how, fetching).read()
     elif how.graph or how.where or how.format == "endpoint":
         raise SettingsError(f"The {how.side} is not an endpoint's URL, so it takes no graph or pattern.")
     elif isinstance(source, PathLike | Sequence):
@@ -78,7 +96,9 @@ def read(source: Source, how: Reading | None = None, fetching: Fetching | None =
         triples = read_graph(cast("rdflib.Graph", source))
     if (how.key or how.sheet or how.split) and not triples.rows:
         raise SettingsError(f"The {how.side} is RDF and no table, so it takes no id, sheet or split.")
-    origin = replace(triples.origin, had_query=is_url(source) and "?" in str(source))
+    origin = replace(
+        triples.origin, had_query=triples.origin.had_query or (is_url(source) and "?" in str(source))
+    )
     return replace(triples, frame=in_languages(triples.frame, how.languages), origin=origin)
 
 

@@ -22,6 +22,7 @@ from linkavenger.sources.reading import Fetching, Reading
 from linkavenger.sources.sparql import Sparql
 from linkavenger.sources.tally import distinct
 from linkavenger.sources.triples import BLANK, Origin, Triples, scoped, to_columns
+from linkavenger.sources.wrapper import Wrapper, access_of
 from linkavenger.web import Service
 
 PAGE, SORTED_PAGE = 100_000, 10_000  # entities listed at once; Virtuoso sorts no more
@@ -43,17 +44,20 @@ class Endpoint:
 
     def __init__(
         self,
-        url: str,
+        url: str | Wrapper,
         how: Reading,
         fetching: Fetching,
         prologue: str = "",
         unit: int = 0,
         at_once: int = AT_ONCE,
     ) -> None:
-        self.sparql = Sparql(Service(url, how.side, how.timeout), prologue)
+        form, access, timeout = {}, None, how.timeout
+        if not isinstance(url, str):
+            url, form, access, timeout = url.endpoint, url.parameters, access_of(url), url.timeout or timeout
+        self.sparql = Sparql(Service(url, how.side, timeout, access), prologue, form)
         self.how, self.fetching, self.name = how, fetching, str(self.sparql.service)
         self.unit, self.batch, self.at_once = unit or UNIT, unit or UNIT, at_once
-        self.source, self.notes = key_of(url, how.graph, how.side), list[str]()
+        self.source, self.notes = key_of(url, how.graph, how.side, *form.items()), list[str]()
         kept = None if how.refresh else fetching.cache.get(self.source)
         self.started = kept or datetime.now(UTC).isoformat().encode()
         self.session = self.source, self.started.decode()
@@ -89,7 +93,17 @@ class Endpoint:
         named = frame.filter(~pl.col("subject").str.starts_with(BLANK), "literal").sort(pl.all())
         sha256 = hashlib.sha256(named.write_csv().encode()).hexdigest()
         name, notes = f"the {self.how.side} endpoint", tuple(dict.fromkeys(self.notes))
-        return Origin(name, self.name, sha256, {}, notes=notes, statements=distinct(frame))
+        return Origin(
+            name,
+            self.name,
+            sha256,
+            {},
+            notes=notes,
+            had_query=bool(
+                self.sparql.form or self.sparql.service.url.query or not self.sparql.service.variables
+            ),
+            statements=distinct(frame),
+        )
 
     def matching(self, pattern: str, terms: Iterable[str]) -> pl.DataFrame:
         """Every ?s ?p ?o of a pattern in which {{values}} stands for a list of the SPARQL terms."""
@@ -124,18 +138,30 @@ class Endpoint:
         head = "".join(f"PREFIX {prefix}: <{iri}>\n" for prefix, iri in used.items())
         pattern, limit = pattern + " FILTER(isIRI(?entity))", self.how.limit
         query = f"{head}SELECT DISTINCT (?entity AS ?s) WHERE {{ {pattern} "
+        if limit:  # any will do, since to take the first would sort them all
+            return self._some(query, limit)
         count = f"{head}SELECT (COUNT(DISTINCT ?entity) AS ?n) WHERE {{ {pattern} }}"
-        counted = None if limit else self._cached(count, partial(self._tried, count))["n"].first()
+        counted = self._cached(count, partial(self._tried, count))["n"].first()
         listed = self._unordered(query, counted) if isinstance(counted, int) else None
         if listed is None or len(listed) != counted:
-            listed = self._by_key(query, limit)
-        if counted is None and not limit:
+            listed = self._by_key(query)
+        if counted is None:
             self.notes.append(f"{self.name} could not count its entities, so some may be missing.")
-        elif counted is not None and counted != len(listed):
+        elif counted != len(listed):
             raise SourceError(
                 f"{self.name} counts {counted!s} entities but listed {len(listed)}. Try --refresh."
             )
-        return listed.filter(~listed.str.contains(HOUSEKEEPING)).sort().head(limit or len(listed))
+        return listed.filter(~listed.str.contains(HOUSEKEEPING)).sort()
+
+    def _some(self, query: str, limit: int) -> pl.Series:
+        found, offset = pl.Series("s", [], pl.String), 0
+        while len(found) < limit:
+            page = f"{query}}} LIMIT {min(PAGE, limit + 500)} OFFSET {offset}"
+            if (more := self._cached(page, partial(self._insist, page))["s"]).is_empty():
+                break
+            found = pl.concat([found, more.filter(~more.str.contains(HOUSEKEEPING))]).unique()
+            offset += len(more)
+        return found.sort().head(limit)
 
     def _unordered(self, query: str, counted: int) -> pl.Series:
         pages = [pl.Series("s", [], pl.String)]
@@ -146,18 +172,15 @@ class Endpoint:
                 break
         return pl.concat(pages).unique()
 
-    def _by_key(self, query: str, limit: int | None) -> pl.Series:
+    def _by_key(self, query: str) -> pl.Series:
         pages, after = [pl.Series("s", [], pl.String)], ""
-        while not limit or sum((~page.str.contains(HOUSEKEEPING)).sum() for page in pages) < limit:
-            ordered = (
-                f"{query}{after} }} ORDER BY STR(?entity) LIMIT {min(SORTED_PAGE, (limit or PAGE) + 500)}"
-            )
+        while True:
+            ordered = f"{query}{after} }} ORDER BY STR(?entity) LIMIT {SORTED_PAGE}"
             pages.append(self._cached(ordered, partial(self._insist, ordered))["s"])
             safe = pages[-1].filter(pages[-1].str.contains(SAFE))
             # Virtuoso compares a plain literal with STR(?s) wrongly outside ASCII and drops rows.
             if safe.is_empty() or after == (after := f"FILTER(STR(?entity) > STR(<{safe[-1]}>))"):
-                break
-        return pl.concat(pages).unique()
+                return pl.concat(pages).unique()
 
     def _tried(self, query: str) -> pl.DataFrame:
         """The rows of a query that there is a way to do without, or none."""
@@ -213,9 +236,7 @@ class Endpoint:
     def _referrers(self, nodes: pl.Series) -> pl.DataFrame:
         edge = self._values("?o", nodes) + self.triple("?s", "?p", "?o")
         few = f"{{ SELECT ?o ?p WHERE {{ {edge} }} GROUP BY ?o ?p HAVING (COUNT(DISTINCT ?s) <= {PRIVATE}) }}"
-        return self.sparql.statements(
-            f"{few} {self.triple('?s', '?p', '?o')} FILTER(isIRI(?s) && ?p != <{TYPE}>)"
-        )
+        return self.sparql.statements(f"{{ {edge} }} {few} FILTER(isIRI(?s) && ?p != <{TYPE}>)")
 
     def _by_node(self, nodes: pl.Series, fetch: Callable[[pl.Series], pl.DataFrame]) -> pl.DataFrame:
         unsafe = nodes.filter(~nodes.str.contains(SAFE))

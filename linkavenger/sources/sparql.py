@@ -1,6 +1,6 @@
 """Send SPARQL queries."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from io import BytesIO
 
 import polars as pl
@@ -16,11 +16,13 @@ RESULTS = {"results": pl.Struct({"bindings": pl.List(BINDING)})}
 
 
 class Sparql(Asker):
-    """One endpoint. The `prologue` declares prefixes for every query."""
+    """One endpoint. The `prologue` declares prefixes for every query, and `form` has further parameters."""
 
-    def __init__(self, service: Service, prologue: str = "") -> None:
+    def __init__(
+        self, service: Service, prologue: str = "", form: Mapping[str, list[str]] | None = None
+    ) -> None:
         super().__init__(service, "a SPARQL endpoint or an RDF dump")
-        self.prologue = prologue
+        self.prologue, self.form = prologue, dict(form or {})
 
     def select(self, query: str) -> pl.DataFrame:
         """The values of ?s, ?n and ?name. A row cap may have cut them."""
@@ -28,16 +30,22 @@ class Sparql(Asker):
 
     def statements(self, pattern: str) -> pl.DataFrame:
         """Every ?s ?p ?o of a pattern. The reply carries their count, so a cut shows however it came."""
-        count = f"SELECT (COUNT(*) AS ?n) WHERE {{ SELECT DISTINCT ?s ?p ?o WHERE {{ {pattern} }} }}"
-        where = f"{{ {pattern} }} UNION {{ {count} }}"
+        rows = f"SELECT DISTINCT ?s ?p ?o WHERE {{ {pattern} }}"
+        # Blazegraph fails unless the count comes first.
+        where = f"{{ SELECT (COUNT(*) AS ?n) WHERE {{ {rows} }} }} UNION {{ {rows} }}"
         query = f"CONSTRUCT {{ ?s ?p ?o . <{COUNT}> <{COUNT}> ?n }} WHERE {{ {where} }}"
         found = self._query(query, "application/n-triples, text/turtle;q=0.9", _triples)
-        if found.filter(subject=COUNT)["object"].to_list() != [str(len(found) - 1)]:
-            raise CutError(f"{self.service} cuts its answers at {len(found):,} statements.")
-        return found.filter(pl.col("subject") != COUNT)
+        # Repeats count, since a server may print two different numbers alike.
+        counted, found = (
+            found.filter(subject=COUNT)["object"].unique(),
+            found.filter(pl.col("subject") != COUNT),
+        )
+        if counted.to_list() != [str(len(found))]:
+            raise CutError(f"{self.service} cuts its answers at {len(found) + len(counted):,} statements.")
+        return found.unique(maintain_order=True)
 
     def _query(self, query: str, accept: str, parse: Callable[[bytes], pl.DataFrame]) -> pl.DataFrame:
-        return self.ask("POST", accept, parse, data={"query": self.prologue + query})
+        return self.ask("POST", accept, parse, data=self.form | {"query": self.prologue + query})
 
 
 def _rows(body: bytes) -> pl.DataFrame:
@@ -46,4 +54,4 @@ def _rows(body: bytes) -> pl.DataFrame:
 
 
 def _triples(body: bytes) -> pl.DataFrame:
-    return to_columns(ox.parse(body, ox.RdfFormat.TURTLE, lenient=True)).unique(maintain_order=True)
+    return to_columns(ox.parse(body, ox.RdfFormat.TURTLE, lenient=True))

@@ -37,7 +37,7 @@ class Origin:
     statements: int = 0
     """How many different ones the files or the graph hold, or the endpoint sent, whatever is then kept."""
     had_query: bool = False
-    """Whether the address had a query. It may hold a key, so the `location` lacks it."""
+    """Whether it takes more than the `location` to read it, such as a query, which may hold a key."""
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,13 @@
-"""The preset's own queries, on Oxigraph with made-up data in Wikidata's form. Its search box is left out."""
+"""The preset's own queries on made-up data in Wikidata's form, with an imitation of its search box."""
 
-import re
-from importlib.resources import files
+from urllib.parse import parse_qs, urlsplit
 
+import pytest
 import rdflib
 
-from linkavenger import Settings, link
+from linkavenger import Settings, SourceError, link
 from linkavenger.runs.stored import DESCRIPTIONS, StoredRun
-from tests.servers import oxigraph
+from tests.servers import KINDS, Answering, store_of
 from tests.support import ends, people, records
 
 PREFIXES = """
@@ -39,18 +39,48 @@ def item(k, person):
     """
 
 
-def test_the_preset(tmp_path):
+def search_box(path, _):
+    text = parse_qs(urlsplit(path).query)["search"][0]
+    found = (k for k, person in enumerate(PEOPLE) if person["name"].lower().startswith(text.lower()))
+    return {
+        "search": [
+            {"concepturi": f"http://www.wikidata.org/entity/Q{k}", "match": {"text": PEOPLE[k]["name"]}}
+            for k in found
+        ]
+    }
+
+
+def linked(source, endpoint, answer, folder):
+    with Answering(answer) as api:
+        (folder / "local.toml").write_text(f'extends = "wikidata"\nwikibase = "{api.url}/w/api.php"')
+        return link(source, endpoint, Settings(lookup=folder / "local.toml"), output=folder / "run")
+
+
+@pytest.fixture(scope="module", params=[kind for kind in KINDS if kind != "virtuoso"])
+def endpoint(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wikidata")
     data = PREFIXES + "".join(item(k, person) for k, person in enumerate(PEOPLE))
     data += f'wd:Q900 rdfs:label "{PEOPLE[4]["name"]}"@en ; wdt:P31 wd:Q4167410 . wd:Q901 owl:sameAs wd:Q1 .'
     for key, (label, kind) in PROPERTIES.items():
         data += f"""wd:{key} rdfs:label "{label}"@en ; wikibase:propertyType wikibase:{kind} ;
           wikibase:directClaim wdt:{key} ; wikibase:claim p:{key} ; wikibase:statementValue psv:{key} ."""
-    (tmp_path / "wikidata.ttl").write_text(data)
-    preset = (files("linkavenger.lookup") / "wikidata.toml").read_text()
-    (tmp_path / "local.toml").write_text(re.sub(r"(?s)UNION\s*\{ SERVICE.*?\} \}", "", preset))
+    rdflib.Graph().parse(data=data).serialize(folder / "wikidata.nt", "nt", encoding="utf-8")
+    with store_of(request.param, folder, {"": folder / "wikidata.nt"}) as url:
+        yield url
+
+
+def test_an_error_of_the_search_box_is_no_empty_result(endpoint, tmp_path, monkeypatch):
+    monkeypatch.setattr("linkavenger.sources.asking.PAUSE", 0.001)
+    busy = {"error": {"code": "ratelimited", "info": "Too many searches."}}
+    with pytest.raises(SourceError, match="Too many searches"):
+        linked(records("a", PEOPLE), endpoint, lambda *_: busy, tmp_path)
+
+
+def test_the_preset(endpoint, tmp_path):
     ours = [dict(person) for person in PEOPLE]
     ours[1] |= {"name": "Anonymous"}
     ours[2] |= {"name": "Unknown", "viaf": "990027"}
+    ours[3] |= {"name": ours[3]["name"].lower()}  # only the search box finds it
     source = records("a", ours)
     source.add(
         (
@@ -59,8 +89,7 @@ def test_the_preset(tmp_path):
             rdflib.URIRef("http://www.wikidata.org/entity/Q901"),
         )
     )
-    with oxigraph(tmp_path, tmp_path / "wikidata.ttl") as endpoint:
-        linkset = link(source, endpoint, Settings(lookup=tmp_path / "local.toml"), output=tmp_path / "run")
+    linkset = linked(source, endpoint, search_box, tmp_path)
     assert ends(linkset.links) == {(k, f"Q{k}") for k in range(40)}
     assert "a:born ~ wdt:P569 (date of birth)".removeprefix("a:") in " ".join(f.name for f in linkset.aligned)
     target = StoredRun.load(tmp_path / "run", *DESCRIPTIONS).records("target")

@@ -1,18 +1,20 @@
 import gzip
 import json
-import shutil
+import re
 import subprocess
 import sys
 import time
 from pathlib import Path
+from urllib.parse import parse_qs
 
 import pytest
 import rdflib
+from SPARQLWrapper import SPARQLWrapper
 
-from linkavenger import Settings, SettingsError, SourceError, link
+from linkavenger import Settings, SettingsError, SourceError, link, update
 from linkavenger.sources import Fetching, Reading, read
 from linkavenger.sources.endpoint import Endpoint
-from tests.servers import Proxy, oxigraph, virtuoso, wait_until
+from tests.servers import KINDS, Proxy, oxigraph, store_of, wait_until
 from tests.support import CONCERTS, LIBRARY, people, records, turtle, words
 
 GRAPH = "http://graph.example/"
@@ -44,33 +46,26 @@ def data(tmp_path_factory, shared):
         for k, n in enumerate(names)
     )
     (folder / "many.nt").write_text("".join(lines), encoding="utf-8")
+    (folder / "alike.nt").write_text(
+        "".join(
+            f'<http://a.example/0> <http://a.example/size> "{n}"^^<{rdflib.XSD.double}> .\n'
+            for n in ("1.00000001", "1.00000002")
+        )
+    )
     classes = {"source_class": "http://a.example/Work", "target_class": "http://b.example/Work"}
     return {
         "flat": (folder / "flat.nt", flat / "target.nt.gz", {}),
         "works": (folder / "works.nt", works("b"), {}),
         "works by class": (folder / "works.nt", works("b"), classes),
+        "alike": (folder / "alike.nt", None, {}),
         "many": (folder / "many.nt", records("b", names[::5]), {}),
     }
 
 
-@pytest.fixture(scope="module", params=["oxigraph", "virtuoso"])
+@pytest.fixture(scope="module", params=KINDS)
 def store(request, data, tmp_path_factory):
-    folder, graphs = (
-        tmp_path_factory.mktemp("store"),
-        {GRAPH + file.stem: file for file, _, _ in data.values()},
-    )
-    if request.param == "virtuoso" and not shutil.which("virtuoso-t"):
-        pytest.skip("needs Virtuoso")
-    with (folder / "all.nq").open("w", encoding="utf-8") as quads:
-        for graph, file in graphs.items():
-            quads.writelines(
-                f"{line[:-1]}<{graph}> .\n" for line in file.read_text(encoding="utf-8").split("\n") if line
-            )
-    with (
-        oxigraph(folder, folder / "all.nq")
-        if request.param == "oxigraph"
-        else virtuoso(folder, graphs, 1000) as url
-    ):
+    graphs = {GRAPH + file.stem: file for file, _, _ in data.values()}
+    with store_of(request.param, tmp_path_factory.mktemp("store"), graphs, 1000) as url:
         yield url
 
 
@@ -82,6 +77,15 @@ def test_an_endpoint_gives_the_links_that_its_dump_gives(store, data, tmp_path, 
     assert len(dump.links) >= 150
     assert (tmp_path / "live/links.nt").read_bytes() == (tmp_path / "dump/links.nt").read_bytes()
     assert (live.source_entities, live.aligned) == (dump.source_entities, dump.aligned)
+
+
+def test_two_numbers_that_a_server_prints_alike_are_no_cut(store):
+    found = read(store, Reading(graph=GRAPH + "alike")).frame["object"]
+    assert found.cast(float).round(3).unique().to_list() == [1]
+
+
+def test_a_limit_takes_that_many_entities_past_a_row_cap(store):
+    assert len(read(store, Reading(graph=GRAPH + "many", limit=2500)).frame["subject"].unique()) == 2500
 
 
 def test_a_pattern_chooses_entities_in_any_named_graph(store):
@@ -133,6 +137,7 @@ FAULTS = {
     "anytime 206": lambda body: (206, {"X-SPARQL-Anytime": "1"}, fewer(body, 0)),
     "Java trace": lambda body: (200, {}, body[: len(body) // 2] + b"java.util.concurrent.TimeoutException"),
     "QLever error": lambda body: (200, {}, body[:-3] + b"\n !!!!>># An error has occurred"),
+    "QLever timeout": lambda body: (429, {}, b'{"exception": "Operation timed out.", "status": "ERROR"}'),
     "429": lambda body: (429, {"Retry-After": "0"}, b"slow down"),
     "502": lambda body: (502, {}, b""),
     "cut body": lambda body: (200, {"Content-Length": str(len(body))}, body[:-9]),
@@ -170,18 +175,66 @@ def test_retry_after_is_obeyed(proxy, monkeypatch):
     assert waits == [7]
 
 
+TRACE = b"""SPARQL-QUERY: queryStr=SELECT ?s
+java.util.concurrent.ExecutionException: java.lang.RuntimeException: wrapped
+\tat java.util.concurrent.FutureTask.report(FutureTask.java:122)
+Caused by: org.openrdf.query.MalformedQueryException: Lexical error at line 1
+"""
+PAGE = b"<html><head><title>403</title><style>p {}</style></head><p>Respect our robot&nbsp;policy.</p>"
+
+
 @pytest.mark.parametrize(
     ("reply", "cause"),
     [
         ((200, {"Content-Type": "text/html"}, b"<html>"), "a web page"),
         ((401, {}, b""), "LINKAVENGER_SOURCE_USER"),
-        ((403, {}, b""), "forbids"),
+        ((401, {"WWW-Authenticate": 'Digest realm="r"'}, b""), "LINKAVENGER_SOURCE_AUTH=digest"),
+        ((401, {"WWW-Authenticate": "Bearer"}, b""), "Set LINKAVENGER_SOURCE_TOKEN"),
+        ((403, {"Content-Type": "text/html"}, PAGE), '"Respect our robot policy.".*LINKAVENGER_CONTACT'),
+        ((400, {}, TRACE), '"MalformedQueryException: Lexical error at line 1"'),
+        ((429, {}, b'{"query": "SELECT", "exception": "Operation timed out."}'), '"Operation timed out."'),
     ],
 )
-def test_refusals_name_their_cause(proxy, reply, cause):
+def test_refusals_quote_their_cause_with_advice_that_fits(proxy, reply, cause):
     proxy.fault = lambda *_: reply
     with pytest.raises(SourceError, match=cause):
         read(proxy.url)
+
+
+@pytest.mark.parametrize(("status", "advice"), [(401, "did not accept"), (403, "Ask its operator")])
+def test_a_refusal_that_repeats_the_credentials_is_quoted_without_them(proxy, monkeypatch, status, advice):
+    monkeypatch.setenv("LINKAVENGER_SOURCE_TOKEN", "sesame")
+    proxy.fault = lambda *_: (status, {}, b"No rights for sesame with barley")
+    with pytest.raises(SourceError, match=rf"No rights for \*\*\* with \*\*\*.*{advice}"):
+        read(proxy.url + "?key=barley")
+
+
+def test_no_query_makes_a_server_go_through_its_store(proxy):
+    """Servers join a subquery only after they have matched the pattern beside it, and sort before a limit."""
+    read(proxy.url, Reading(limit=20))
+    queries = [parse_qs(call.decode())["query"][0] for call in proxy.calls]
+    assert not any("ORDER BY" in query or "COUNT(DISTINCT ?entity" in query for query in queries)
+    described = [query.partition("WHERE")[2] for query in queries if query.startswith("CONSTRUCT")]
+    assert any("HAVING" in query for query in described)
+    for query in described:
+        assert query.index("COUNT(*)") < query.index("UNION")  # as Blazegraph needs it
+        assert len(re.findall(r"VALUES \?\w+ {[^}]*} \?s \?p \?o", query)) == query.count("?s ?p ?o .")
+
+
+def test_a_sparqlwrapper_brings_its_graphs_and_credentials(tmp_path):
+    lines = rdflib.Graph().parse(CONCERTS).serialize(format="nt").splitlines()
+    (tmp_path / "concerts.nt").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    records("c", people(30, 1)).serialize(tmp_path / "others.nt", "nt", encoding="utf-8")
+    graphs = {GRAPH + name: tmp_path / f"{name}.nt" for name in ("concerts", "others")}
+    with store_of("oxigraph", tmp_path, graphs) as url, Proxy(url) as proxy:
+        wrapper = SPARQLWrapper(proxy.url, defaultGraph=GRAPH + "concerts")
+        wrapper.setCredentials("me", "sesame")
+        live, dump = link(wrapper, LIBRARY, output=tmp_path / "run"), link(CONCERTS, LIBRARY)
+    assert (live.links, live.source_entities) == (dump.links, dump.source_entities)
+    assert {headers["Authorization"] for headers in proxy.headers} == {"Basic bWU6c2VzYW1l"}
+    assert not any(b"sesame" in file.read_bytes() for file in (tmp_path / "run").rglob("*.*"))
+    with pytest.raises(SettingsError, match="cannot be read again"):
+        update(tmp_path / "run")
 
 
 def test_an_iri_from_the_data_cannot_alter_a_query(proxy):
@@ -238,7 +291,7 @@ def test_a_dump_is_downloaded_once(proxy, command):
 
 def test_listing_by_key_loses_no_iri_outside_ascii(store, data):
     file = data["many"][0]
-    found = Endpoint(store, Reading(graph=GRAPH + file.stem, limit=30_000), Fetching())._entities(
-        f"GRAPH <{GRAPH}{file.stem}> {{ ?entity ?p ?o }}"
+    found = Endpoint(store, Reading(graph=GRAPH + file.stem), Fetching())._by_key(
+        f"SELECT DISTINCT (?entity AS ?s) WHERE {{ GRAPH <{GRAPH}{file.stem}> {{ ?entity ?p ?o }} "
     )
     assert set(found) == set(read(file).frame["subject"])
