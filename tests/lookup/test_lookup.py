@@ -1,6 +1,7 @@
 """Against a real reconciliation server, and Virtuoso's text index."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -81,6 +82,13 @@ def test_matches_are_found_and_namesakes_are_not_linked(big, command):
     assert linkset.target_entities < 200
     assert sent(endpoint, searched) == requests
     assert not any(word in request for request in requests for word in ("Classified", "Pseudonym"))
+
+
+def test_identifiers_are_asked_for_without_a_pass_through_the_store(big):
+    source, endpoint, lookup, _ = big
+    link(source, endpoint.url, Settings(lookup=lookup))
+    query = next(query for query in sent(endpoint) if "viaf.org" in query)
+    assert len(re.findall(r"VALUES \?o {[^}]*} \?s \?p \?o", query)) == query.count("?s ?p ?o .") - 1 > 0
 
 
 def test_an_update_searches_only_for_what_is_new_or_renamed(big, tmp_path):
