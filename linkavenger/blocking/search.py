@@ -13,7 +13,7 @@ from linkavenger.settings import Cardinality
 POSTINGS = 2000  # index entries that one query may visit: recall against time
 SHALLOW, WORTH_DEPTH = 20, 0.2  # past so many results, only those of this score are worth scoring
 SHARD = 8192
-MANY = 20_000  # queries from which couples of words are indexed too
+MANY = 20_000  # entities on either side from which couples of words are indexed too
 COUPLED = 8  # telling words of an entity, every two of which are a couple
 FEW_WORDS = 4  # under which one wrong word may leave no couple
 HOLDERS = 30  # entities with one couple, above which it tells little
@@ -74,9 +74,10 @@ def _search(
     queries: Matrix, rows: Matrix, words: int, depth: int, advance: Advance, some: Ints | None = None
 ) -> tuple[Ints, Ints]:
     """Pairs of a query and a row, found through each query's cheapest telling terms."""
+    sides = queries.shape[0], rows.shape[0]
     index = (
         _CoupleIndex(rows, queries, words, depth)
-        if words and rows.shape[0] and queries.shape[0] >= MANY
+        if words and min(sides) and max(sides) >= MANY
         else _Index(rows)
     )
     queries = queries if some is None else queries[some]  # the index is the one that all of them would have
@@ -111,7 +112,8 @@ class _CoupleIndex(_Index):
         self.hashes = np.random.default_rng(0).integers(2**32, size=words, dtype=np.uint32)
         coupled = side_by_side(lambda shard: self._couples(rows[shard]), shards(rows.shape[0], SHARD))
         self.couples = sp.vstack(coupled, format="csr").T.tocsr()
-        self.budget = self._cheapest(queries[:: queries.shape[0] // TRIAL], rows, depth)
+        few = queries.shape[0] < MANY  # they can afford the whole budget
+        self.budget = POSTINGS if few else self._cheapest(queries[:: queries.shape[0] // TRIAL], rows, depth)
 
     def search(self, queries: Matrix, depth: int, budget: Ints | int | None = None) -> Matrix:
         couples, starts = self._couples(queries), self.couples.indptr
