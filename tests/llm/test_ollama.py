@@ -7,6 +7,7 @@ from pathlib import Path
 
 import httpx
 import pytest
+from ollama import Client
 
 from linkavenger import Settings, link
 from linkavenger.llm.servers import Call, TooLongError, connect
@@ -51,8 +52,10 @@ def test_answers_are_constrained_and_come_with_probabilities(ollama, path):
 
 @pytest.mark.parametrize("path", ["", "/v1"])
 def test_a_prompt_is_never_cut_unnoticed(ollama, path):
+    with Client(ollama) as client:
+        client.create("short", from_="smol", parameters={"num_ctx": 512})
     with pytest.raises(TooLongError):
-        connect(ollama + path, 4096, 300).chat("smol", Call("1 2 " * 1500, None, 1))
+        connect(ollama + path, 512, 300).chat("short", Call("1 2 " * 300, None, 1))
 
 
 @pytest.mark.parametrize("path", ["", "/v1"])
