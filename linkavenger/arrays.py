@@ -128,5 +128,5 @@ def logsumexp(x: Floats) -> Floats:
 
 def together(a: Floats, b: Floats) -> Floats:
     """The log odds against two explanations at once, from those against each. One may be endless."""
-    gap: Floats = np.minimum(np.abs(a - b), 30)
+    gap: Floats = np.asarray(np.abs(a - b)).clip(max=30)
     return np.asarray(np.minimum(a, b) - np.log1p(np.exp(-gap)))

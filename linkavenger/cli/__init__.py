@@ -57,4 +57,5 @@ def main() -> None:
     try:
         cli(prog_name="linkavenger")
     finally:
-        gc.freeze()
+        if "triton" not in sys.modules:  # it would report its objects as leaked
+            gc.freeze()

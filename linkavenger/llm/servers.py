@@ -107,7 +107,7 @@ class Ollama:
             **_sampling(call),
         }
         # The `ollama` client cannot send `truncate`, without which a long prompt silently loses its start.
-        body = {"options": options, "format": call.schema, "stream": False, "truncate": False}
+        body: dict[str, Any] = {"options": options, "format": call.schema, "stream": False, "truncate": False}
         body |= {"think": self.thinkers.get(model, False), **_log_probabilities(call)}
         answer = _post(self.client, "api/chat", _message(model, call) | body)
         if answer.get("done_reason") == "length" and _thought(answer["message"]):

@@ -178,7 +178,7 @@ class Dump:
         if stated:
             self.skipped += [f"{name.name}, record {number}: it has no JSON-LD context" for number in plain]
 
-    def _quads(self, document: str | TextIOWrapper[Any], syntax: ox.RdfFormat) -> ox.QuadParser:
+    def _quads(self, document: str | bytes | TextIOWrapper[Any], syntax: ox.RdfFormat) -> ox.QuadParser:
         # Lenient, since real dumps hold odd IRIs and language tags. Link ends are checked later.
         later = bool(self.with_statements)
         return ox.parse(document, syntax, base_iri=self.how.base, lenient=True, rename_blank_nodes=later)

@@ -53,7 +53,8 @@ class Endpoint:
     ) -> None:
         form, access, timeout = {}, None, how.timeout
         if not isinstance(url, str):
-            url, form, access, timeout = url.endpoint, url.parameters, access_of(url), url.timeout or timeout
+            form, access, timeout = url.parameters, access_of(url), url.timeout or timeout
+            url = url.endpoint
         self.sparql = Sparql(Service(url, how.side, timeout, access), prologue, form)
         self.how, self.fetching, self.name = how, fetching, str(self.sparql.service)
         self.unit, self.batch, self.at_once = unit or UNIT, unit or UNIT, at_once
