@@ -13,7 +13,8 @@ from linkavenger.settings import Cardinality
 POSTINGS = 2000  # index entries that one query may visit: recall against time
 SHALLOW, WORTH_DEPTH = 20, 0.2  # past so many results, only those of this score are worth scoring
 SHARD = 8192
-MANY = 20_000  # entities on either side from which couples of words are indexed too
+MANY = 20_000  # queries from which couples of words are indexed too, since they save time
+CROWDED = 100_000  # rows from which they are indexed for any queries, since single words lose matches
 COUPLED = 8  # telling words of an entity, every two of which are a couple
 FEW_WORDS = 4  # under which one wrong word may leave no couple
 HOLDERS = 30  # entities with one couple, above which it tells little
@@ -74,10 +75,10 @@ def _search(
     queries: Matrix, rows: Matrix, words: int, depth: int, advance: Advance, some: Ints | None = None
 ) -> tuple[Ints, Ints]:
     """Pairs of a query and a row, found through each query's cheapest telling terms."""
-    sides = queries.shape[0], rows.shape[0]
+    asking, size = queries.shape[0], rows.shape[0]
     index = (
         _CoupleIndex(rows, queries, words, depth)
-        if words and min(sides) and max(sides) >= MANY
+        if words and asking and size and (asking >= MANY or size >= CROWDED)
         else _Index(rows)
     )
     queries = queries if some is None else queries[some]  # the index is the one that all of them would have
