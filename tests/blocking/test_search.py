@@ -25,6 +25,6 @@ def test_a_few_queries_find_their_rows_in_a_crowded_target_where_no_word_is_rare
     rng, words = np.random.default_rng(0), 400
     terms = rng.integers(words // 5, size=(CROWDED, 5)) + np.arange(5) * (words // 5)
     rows = unit(matrix(np.repeat(np.arange(CROWDED), 5), terms.ravel(), (CROWDED, words)))
-    wanted = np.arange(CROWDED - 50, CROWDED)
+    wanted = np.arange(50) + CROWDED // 2
     i, j = SparseBlocker(rows[wanted], rows, words).search(True, 10)
     assert set(i[j == wanted[i]]) == set(range(50))
