@@ -112,6 +112,8 @@ def test_frames_and_parquet_keep_their_types_meaning(tmp_path):
     assert [facts(source) for source in (frame, frame.lazy(), indexed, tmp_path / "t.parquet")] == [FACTS] * 4
     nested = pl.DataFrame({"id": [4.0, 9.0], "names": [["a", "b"], []], "at": [{"town": "Ulm"}, None]})
     assert facts(nested) == {("4", "names", "a"), ("4", "names", "b"), ("4", "at_town", "Ulm")}
+    with pytest.raises(SourceError, match="a part of at has the name of another column"):
+        facts(nested.with_columns(pl.lit("Bonn").alias("at town")))
     assert facts(pd.DataFrame({"id": [4, 9], "year": [1908, None], "x": [1, "a"]})) == {
         ("4", "year", "1908"),
         ("4", "x", "1"),

@@ -64,7 +64,12 @@ def features_file(name: PurePath, documents: Sequence[Any]) -> TableFile:
 def of_frame(name: str, frame: pl.DataFrame) -> Sheet:
     """A table whose columns have their names and types already."""
     while nested := [column for column, kind in frame.schema.items() if kind == pl.Struct]:
-        frame = frame.unnest(nested, separator=" ")
+        try:
+            frame = frame.unnest(nested, separator=" ")
+        except pl.exceptions.DuplicateError as error:
+            raise SourceError(
+                f"In {name}, a part of {' or '.join(nested)} has the name of another column. Rename one."
+            ) from error
     numbers = pl.int_range(1, len(frame) + 1, eager=True)
     filled = pl.any_horizontal(False, *(column.is_not_null() for column in frame))
     return Sheet(
