@@ -56,6 +56,11 @@ def update(
     record, given = earlier.run.record, {"source": source, "target": target}
     if target is not None and "target" not in record["inputs"]:
         raise SettingsError(f"{folder} holds the duplicates of one source, so it takes no target.")
+    if record.get("lookup_had_query"):
+        raise SettingsError(
+            "The lookup's address had a query, which is not kept since it may hold a key. Write "
+            'reconciliation = "ADDRESS" in a file my.toml, and link once with --lookup my.toml.'
+        )
     sources = {
         side: _as_before(side, origin) if (new := given[side]) is None else new
         for side, origin in record["inputs"].items()

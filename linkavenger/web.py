@@ -4,7 +4,7 @@ import os
 import weakref
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 import httpx
 import tenacity
 
+from linkavenger.errors import SettingsError
 from linkavenger.refusals import reason_in
 from linkavenger.version import __version__
 
@@ -47,12 +48,16 @@ class Access:
 
 
 class Service:
-    """A client that obeys proxy variables. By default, `access` is in the variables LINKAVENGER_`role`_*."""
+    """A client that obeys proxy variables. Credentials that `access` lacks are in LINKAVENGER_`role`_*."""
 
     def __init__(self, url: str | httpx.URL, role: str, timeout: float, access: Access | None = None) -> None:
-        self.url, self.variables = httpx.URL(url), None if access else f"LINKAVENGER_{role.upper()}_"
-        self._given = role, timeout, access
-        self.access = access = access or Access.in_variables(str(self.variables))
+        self.url, self._given = _address(url, role), (role, timeout, access)
+        access, self.variables = access or Access(), ""
+        if not (access.user or "authorization" in map(str.lower, access.headers)):
+            self.variables = f"LINKAVENGER_{role.upper()}_"
+            found = Access.in_variables(self.variables)
+            access = replace(found, headers={**access.headers, **found.headers})
+        self.access = access
         self.auth = (
             (httpx.DigestAuth if access.digest else httpx.BasicAuth)(access.user, access.password)
             if access.user
@@ -78,7 +83,7 @@ class Service:
     @contextmanager
     def request(self, method: str, headers: dict[str, str], **body: Any) -> Iterator[httpx.Response]:
         """Follow redirects with the same method and body, but with credentials only to the same origin."""
-        url = self.url
+        url = self.url.copy_merge_params(body.pop("params")) if "params" in body else self.url
         for _ in range(REDIRECTS):
             upgraded = (self.url.scheme, url.scheme, url.port, self.url.port) == ("http", "https", None, None)
             trusted = url.host == self.url.host and (
@@ -99,7 +104,8 @@ class Service:
         said = reason_in(response.read().decode(errors="replace"), response.headers.get("Content-Type", ""))
         headers = response.request.headers.get("Authorization", ""), *self.access.headers.values()
         keys = [value for value in self.url.params.values() if len(value) > SHORT]
-        for secret in filter(None, [*(h.rpartition(" ")[2] for h in headers), self.access.password, *keys]):
+        secrets = [*(header.rpartition(" ")[2] for header in headers), self.access.password, *keys]
+        for secret in sorted(filter(None, secrets), key=len, reverse=True):  # one may be part of another
             said = said.replace(secret, "***")
         status, said = response.status_code, f' It said: "{said[:QUOTED]}"' * bool(said)
         if status in (401, 403):
@@ -109,7 +115,7 @@ class Service:
 
     def _advice(self, response: httpx.Response) -> str:
         schemes, start = response.headers.get("WWW-Authenticate", "").lower(), self.variables
-        sent = self.access.user or self.access.headers
+        sent = not start or self.access.user or "Authorization" in self.access.headers
         if response.status_code == 403 and sent:
             return "The credentials that were sent may not do this. Ask its operator for the right."
         if response.status_code == 403:
@@ -125,6 +131,16 @@ class Service:
         return f"Set {start}" + (
             "TOKEN." if schemes.startswith("bearer") else "USER and _PASSWORD, or _TOKEN."
         )
+
+
+def _address(url: str | httpx.URL, role: str) -> httpx.URL:
+    try:
+        address = httpx.URL(url)
+    except httpx.InvalidURL as error:  # its message may quote a password that it took for a port
+        raise SettingsError(f"The {role} address is not a valid URL. Check its host and port.") from error
+    if address.userinfo:
+        raise SettingsError(f"A URL may hold no password. Set LINKAVENGER_{role.upper()}_USER and _PASSWORD.")
+    return address
 
 
 def pause(state: tenacity.RetryCallState) -> float:

@@ -8,7 +8,7 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from linkavenger.errors import SettingsError
 from linkavenger.settings import Choices, Settings
@@ -40,6 +40,16 @@ class Preset(Choices):
     names_at_once: int = Field(default=10, ge=1)
     entities_at_once: int = Field(default=1000, ge=1)
     queries_at_once: int = Field(default=2, ge=1, le=8)
+
+    @field_validator("join", "redirects", "describe", "label")
+    @classmethod
+    def _is_whole(cls, pattern: str | None) -> str | None:
+        """A row that lacks a variable would look like a statement that the server has cut."""
+        if pattern and not all(
+            re.search(part, pattern) for part in (r"\?s\b", r"\?p\b", r"\?o\b", "{{values}}")
+        ):
+            raise ValueError("a pattern needs ?s, ?p, ?o and {{values}}")
+        return pattern
 
 
 def names() -> list[str]:

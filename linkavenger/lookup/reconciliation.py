@@ -3,7 +3,10 @@
 import json
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
+
+from pydantic import BaseModel, Field, ValidationError
 
 from linkavenger.errors import SourceError
 from linkavenger.lookup.services import BATCH, Hit
@@ -11,6 +14,19 @@ from linkavenger.sources.asking import Asker
 from linkavenger.web import Service
 
 KIND, JSON = "a reconciliation service", "application/json"
+
+
+class Manifest(BaseModel):
+    """What is read of a service's description. Version 1.0 has a view in place of a space."""
+
+    space: str | None = Field(None, alias="identifierSpace")
+    versions: list[Any] = []
+    view: dict[str, Any] | None = None
+    batch: int | None = Field(None, alias="batchSize", ge=0)
+
+    @property
+    def template(self) -> str:
+        return re.sub(r"\{+\s*id\s*\}+", "{id}", str((self.view or {}).get("url", "")))
 
 
 class Reconciliation:
@@ -22,16 +38,16 @@ class Reconciliation:
         self, service: Service, prefix: str | None, kind: str | None, kept: Callable[[Callable[[], Any]], Any]
     ) -> None:
         self.asker, self.kind = Asker(service, KIND), kind
-        manifest = kept(lambda: self.asker.ask("GET", JSON, self._manifest))
+        manifest = Manifest(**kept(lambda: self.asker.ask("GET", JSON, self._manifest)))
         # Version 1.0 has no identifierSpace. A service that speaks both is asked in the settled version.
-        self.is_draft = "identifierSpace" not in manifest
+        self.is_draft = manifest.space is None
         if self.is_draft:
             self.asker = Asker(service.at("match"), KIND)
-        if prefix := prefix or manifest.get("identifierSpace"):
+        if prefix := prefix or manifest.space:
             self.template = prefix + "/" * prefix[-1:].isalnum() + "{id}"
         else:
-            self.template = re.sub(r"\{+\s*id\s*\}+", "{id}", manifest["view"]["url"])
-        self.batch = min(BATCH, manifest.get("batchSize") or BATCH)
+            self.template = manifest.template or "{id}"
+        self.batch = min(BATCH, manifest.batch or BATCH)
         self.identity = (prefix or self.template) + (kind or "")
         self.hosts: Sequence[str] = [service.host]
 
@@ -73,8 +89,10 @@ class Reconciliation:
         )
 
     def _manifest(self, body: bytes) -> dict[str, Any]:
-        if not (b'"identifierSpace"' in body or (b'"versions"' in body and b'"view"' in body)):
-            raise SourceError(
-                f"{self.asker.service} is not {KIND}: it has no identifierSpace, nor versions and a view."
-            )
-        return dict(json.loads(body))
+        with suppress(ValidationError):
+            found = Manifest.model_validate_json(body)
+            if found.space is not None or (found.versions and "{id}" in found.template):
+                return found.model_dump(by_alias=True)
+        raise SourceError(
+            f"{self.asker.service} is not {KIND}: it has no identifierSpace, nor versions and a view."
+        )

@@ -146,7 +146,7 @@ class Lookup:
             )
 
     def _kept(self, fetch: Callable[[], Any]) -> Any:
-        key = key_of(self.endpoint.session, self.settings.lookup)
+        key = key_of(self.endpoint.session, self.preset.reconciliation)
         while not (kept := self.cache.get(key)):  # the asker gives up after some failures in a row
             with suppress(PartialError):
                 self.cache.update({key: json.dumps(fetch()).encode()})

@@ -31,9 +31,7 @@ class SearchBox:
     def _found(self, name: str) -> list[Hit]:
         form = {"action": "wbsearchentities", "format": "json", "type": "item", "limit": str(HITS)}
         form |= {"search": name[:LONGEST], "language": self.language, "uselang": self.language}
-        return self.asker.ask(
-            "GET", "application/json", self._hits, params=self.asker.service.url.params.merge(form)
-        )
+        return self.asker.ask("GET", "application/json", self._hits, params=form)
 
     def _hits(self, body: bytes) -> list[Hit]:
         answer = json.loads(body)

@@ -77,6 +77,7 @@ class Run:
             # The query of a service's address may hold a key.
             "settings": self.settings.model_dump(mode="json")
             | {"lookup": self.settings.lookup and self.settings.lookup.partition("?")[0]},
+            "lookup_had_query": "?" in (self.settings.lookup or ""),
             **fit_of(self.linkset),
             "cardinality_inferred": self.linkset.cardinality_inferred,
             "llm_hosts": self.linkset.llm_hosts,

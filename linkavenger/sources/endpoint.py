@@ -22,14 +22,19 @@ from linkavenger.sources.reading import Fetching, Reading
 from linkavenger.sources.sparql import Sparql
 from linkavenger.sources.tally import distinct
 from linkavenger.sources.triples import BLANK, Origin, Triples, scoped, to_columns
-from linkavenger.sources.wrapper import Wrapper, access_of
-from linkavenger.web import Service
+from linkavenger.sources.wrapper import Wrapper, taken_apart
+from linkavenger.web import Access, Service
 
 PAGE, SORTED_PAGE = 100_000, 10_000  # entities listed at once; Virtuoso sorts no more
 AT_ONCE = 2  # queries: speed against politeness
 UNIT = 1000  # nodes whose statements are kept as one piece, and at most asked for at once
 SAFE = r'^[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>"{}|^`\\]*$'  # an IRI that cannot break out of <>
-HOUSEKEEPING = r"^https?://(www\.openlinksw\.com/|localhost:8890/|www\.w3\.org/)|^(virtrdf|b3s|urn:activitys)"
+# What Virtuoso keeps about itself, with the vocabularies that it comes with.
+HOUSEKEEPING = (
+    r"^https?://(www\.openlinksw\.com/|localhost:8890/(sparql|DAV)|localuriqaserver/|www\.w[23]\.org/"
+    r"(1999/02/22-rdf|2000/01/rdf-schema|2002/07/owl|2001/XMLSchema|ns/(ldp|sparql-service|activitystreams)))"
+    r"|^(virtrdf|b3s|bif:|urn:activitys)"
+)
 
 
 def age_note(name: object, fetched: datetime) -> str:
@@ -51,14 +56,18 @@ class Endpoint:
         unit: int = 0,
         at_once: int = AT_ONCE,
     ) -> None:
-        form, access, timeout = {}, None, how.timeout
+        form, access, timeout = {}, Access(), how.timeout
         if not isinstance(url, str):
-            form, access, timeout = url.parameters, access_of(url), url.timeout or timeout
-            url = url.endpoint
+            timeout = url.timeout or timeout
+            url, form, access = taken_apart(url)
+        # Whatever else an answer may depend on. A token may be renewed, so it is not among them.
+        headers = [header for header in access.headers.items() if header[0].lower() != "authorization"]
+        others = [*form.items(), *headers, *filter(None, (access.user, prologue))]
+        self.takes_more = bool(form or access != Access())
         self.sparql = Sparql(Service(url, how.side, timeout, access), prologue, form)
         self.how, self.fetching, self.name = how, fetching, str(self.sparql.service)
         self.unit, self.batch, self.at_once = unit or UNIT, unit or UNIT, at_once
-        self.source, self.notes = key_of(url, how.graph, how.side, *form.items()), list[str]()
+        self.source, self.notes = key_of(url, how.graph, how.side, *others), list[str]()
         kept = None if how.refresh else fetching.cache.get(self.source)
         self.started = kept or datetime.now(UTC).isoformat().encode()
         self.session = self.source, self.started.decode()
@@ -100,9 +109,7 @@ class Endpoint:
             sha256,
             {},
             notes=notes,
-            had_query=bool(
-                self.sparql.form or self.sparql.service.url.query or not self.sparql.service.variables
-            ),
+            had_query=self.takes_more or bool(self.sparql.service.url.query),
             statements=distinct(frame),
         )
 

@@ -4,6 +4,7 @@ Its requests still go through httpx, since urllib would follow a redirect with t
 """
 
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+from urllib.parse import urlencode
 
 if TYPE_CHECKING:
     from linkavenger.web import Access
@@ -22,14 +23,18 @@ class Wrapper(Protocol):
     timeout: Any
 
 
-def access_of(wrapper: Wrapper) -> Access | None:
-    """Its credentials and headers, or None if the environment is to give them."""
+def taken_apart(wrapper: Wrapper) -> tuple[str, dict[str, list[str]], Access]:
+    """Its address, its graphs and its credentials. Other parameters may be keys, so they join the address."""
     from linkavenger.web import Access  # most runs need no HTTP client
 
-    found = Access(
-        wrapper.user or "",
-        wrapper.passwd or "",
-        wrapper.http_auth.lower() == "digest",
-        dict(wrapper.customHttpHeaders),
+    graphs = {name: values for name, values in wrapper.parameters.items() if name.endswith("graph-uri")}
+    query = urlencode(
+        {name: values for name, values in wrapper.parameters.items() if name not in graphs}, True
     )
-    return found if found.user or found.headers else None
+    address = wrapper.endpoint + ("&" if "?" in wrapper.endpoint else "?") * bool(query) + query
+    digest = wrapper.http_auth.lower() == "digest"
+    return (
+        address,
+        graphs,
+        Access(wrapper.user or "", wrapper.passwd or "", digest, dict(wrapper.customHttpHeaders)),
+    )

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs
 import pytest
 import rdflib
 
-from linkavenger import Settings, SourceError, link
+from linkavenger import Settings, SettingsError, SourceError, link, update
 from linkavenger.runs.stored import DESCRIPTIONS, StoredRun
 from tests.servers import Answering, oxigraph, virtuoso
 from tests.support import diagonal, ends, people, records
@@ -104,3 +104,63 @@ def test_a_service_of_version_one(tmp_path, monkeypatch, lost):
                 link(records("a", PEOPLE), endpoint, settings)
         else:
             assert ends(link(records("a", PEOPLE), endpoint, settings).links) == diagonal(40)
+
+
+@pytest.fixture(scope="module")
+def gnd(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("gnd")
+    with oxigraph(folder, target(folder, "gnd")) as endpoint:
+        yield endpoint
+
+
+def by_name(_, body):
+    if not body:
+        return {"identifierSpace": "https://d-nb.info/gnd/", "batchSize": "50"}
+    queries = json.loads(parse_qs(body.decode())["queries"][0])
+    return {key: {"result": candidates(query["query"])} for key, query in queries.items()}
+
+
+def test_a_mended_preset_is_not_answered_from_the_cache(gnd, tmp_path):
+    def linked(text):
+        (tmp_path / "local.toml").write_text(
+            text + '\ndescribe = "VALUES ?s { {{values}} } ?s ?p ?o FILTER(?p = g:dateOfBirth)"'
+        )
+        return link(
+            records("a", PEOPLE), gnd, Settings(lookup=tmp_path / "local.toml"), output=tmp_path / "run"
+        )
+
+    def elsewhere(path, body):
+        return by_name(path, body) if body else {"identifierSpace": "http://wrong.example/"}
+
+    right = 'prefixes = "PREFIX g: <https://d-nb.info/standards/elementset/gnd#> "'
+    with Answering(by_name) as service, Answering(elsewhere) as wrong:
+        for url, prefixes in (wrong.url, right), (service.url, right.replace("gnd#", "dng#")):
+            with pytest.raises(SourceError, match="knows nothing"):
+                linked(f'reconciliation = "{url}"\n{prefixes}')
+        assert linked(f'reconciliation = "{service.url}"\n{right}').target_entities == 40
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('reconciliation = "http://me:sesame@127.0.0.1:9/"', "may hold no password"),
+        ('extends = "dbpedia"\ndescribe = "VALUES ?s { {{values}} } ?s a ?o"', "a pattern needs"),
+    ],
+)
+def test_a_slip_in_a_preset_is_named(gnd, tmp_path, text, cause):
+    (tmp_path / "local.toml").write_text(text)
+    with pytest.raises(SettingsError, match=cause):
+        link(records("a", PEOPLE), gnd, Settings(lookup=tmp_path / "local.toml"))
+
+
+@pytest.mark.parametrize("manifest", [{"identifierSpace": None}, {"versions": ["1.0"], "view": {}}, []])
+def test_an_odd_manifest_is_refused(gnd, manifest):
+    with Answering(lambda *_: manifest) as service, pytest.raises(SourceError, match="not a reconciliation"):
+        link(records("a", PEOPLE), gnd, Settings(lookup=service.url))
+
+
+def test_an_update_does_not_search_without_the_query_of_the_address(gnd, tmp_path):
+    with Answering(by_name) as service:
+        link(records("a", PEOPLE), gnd, Settings(lookup=service.url + "/?vocabulary=people"), output=tmp_path)
+        with pytest.raises(SettingsError, match="had a query"):
+            update(tmp_path, records("a", PEOPLE))

@@ -237,6 +237,33 @@ def test_a_sparqlwrapper_brings_its_graphs_and_credentials(tmp_path):
         update(tmp_path / "run")
 
 
+def test_a_sparqlwrappers_key_stays_with_its_server_and_out_of_messages(proxy, upstream, monkeypatch):
+    monkeypatch.setenv("LINKAVENGER_SOURCE_TOKEN", "barley")
+    wrapper = SPARQLWrapper(proxy.url)
+    wrapper.addParameter("apikey", "sesame")
+    wrapper.addCustomHttpHeader("From", "me")
+    with Proxy(upstream) as elsewhere:
+        proxy.fault = lambda *_: (307, {"Location": elsewhere.url}, b"")
+        elsewhere.fault = lambda *_: (401, {}, b"No sesame")
+        with pytest.raises(SourceError, match=r"No \*\*\*"):
+            read(wrapper)
+    assert b"sesame" not in elsewhere.calls[0]
+    assert (proxy.headers[0]["From"], proxy.headers[0]["Authorization"]) == ("me", "Bearer barley")
+
+
+def test_entities_under_the_address_of_the_w3c_are_read(tmp_path):
+    (file := tmp_path / "words.nt").write_text(
+        '<http://www.w3.org/2006/03/wn/bank> <http://a.example/p> "x" .\n'
+    )
+    with oxigraph(tmp_path, file) as url:
+        assert read(url).frame.rows() == read(file).frame.rows()
+
+
+def test_an_address_with_a_slip_is_named():
+    with pytest.raises(SettingsError, match="host and port"):
+        read("http://127.0.0.1:PORT/sparql")
+
+
 def test_an_iri_from_the_data_cannot_alter_a_query(proxy):
     proxy.fault = lambda _, body: (200, {}, body.replace(b"composer/c1118", b"x> } INJECTED { <y"))
     assert "cannot be put in a query" in read(proxy.url).origin.notes[0]
