@@ -56,7 +56,7 @@ class Endpoint:
         unit: int = 0,
         at_once: int = AT_ONCE,
     ) -> None:
-        form, access, timeout = {}, Access(), how.timeout
+        form, access, timeout = dict[str, list[str]](), Access(), how.timeout
         if not isinstance(url, str):
             timeout = url.timeout or timeout
             url, form, access = taken_apart(url)
