@@ -6,6 +6,7 @@ import pytest
 import rdflib
 
 from linkavenger import Settings, ShapesError, link, publish
+from linkavenger.lookup.presets import read_preset
 from tests.support import CONCERTS, LIBRARY, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -72,7 +73,10 @@ def test_the_worked_pair_is_real_output(command):
 def test_settings_examples_are_valid(tmp_path):
     for text in examples("toml"):
         (tmp_path / "link.toml").write_text(text)
-        assert link(CONCERTS, LIBRARY, Settings.from_toml("link.toml")).links
+        if text.startswith("extends"):
+            assert read_preset(Settings(lookup="link.toml")).describe
+        else:
+            assert link(CONCERTS, LIBRARY, Settings.from_toml("link.toml")).links
 
 
 def test_queries_find_provenance(tmp_path):
