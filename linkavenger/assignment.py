@@ -23,6 +23,13 @@ class Pairs:
     """The side that searched the other: 0 for the source, 1 for the target."""
     alone: bool = False
     """Whether both ends are of one source."""
+    unlisted: int = 0
+    """The target's further entities, which are not in memory."""
+
+    @property
+    def populations(self) -> tuple[int, int]:
+        """How many entities each side has in all."""
+        return self.shape[0], self.shape[1] + self.unlisted
 
     def __len__(self) -> int:
         return len(self.source)

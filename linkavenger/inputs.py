@@ -16,7 +16,9 @@ from linkavenger.runs.folder import RunFolder
 from linkavenger.runs.log import VerdictLog
 from linkavenger.runs.stored import StoredRun
 from linkavenger.settings import Settings
-from linkavenger.sources import Fetching, Origin, Reading, Source, Triples, read
+from linkavenger.shortlist.target import shelf_for, shortlisted
+from linkavenger.sources import Fetching, Origin, Reading, Source, Triples, read, read_or_spool
+from linkavenger.sources.shelf import Spooled
 
 
 @dataclass(frozen=True)
@@ -78,14 +80,20 @@ def gather(
         lookup = Lookup(
             sources["target"], settings, replace(fetching, advance=partial(step.watcher, "describing")), step
         )
-    triples = {}
-    for side in ["source"] if lookup else sources:
-        with step(f"reading {side}") as advance:
-            triples[side] = read(
-                sources[side],
-                replace(Reading.of(side, settings), refresh=settings.refresh or bool(earlier)),
-                replace(fetching, advance=advance),
-            )
+    how = {s: replace(Reading.of(s, settings), refresh=settings.refresh or bool(earlier)) for s in sources}
+    named = in_force(log).unpivot(SIDES)["value"].drop_nulls()
+    with step("reading source") as advance:
+        triples = {"source": read(sources["source"], how["source"], replace(fetching, advance=advance))}
+    if "target" in sources and not lookup:
+        with shelf_for(sources["target"], triples["source"], settings, folder and folder.prepared) as shelf:
+            with step("reading target") as advance:
+                found = read_or_spool(
+                    sources["target"], how["target"], replace(fetching, advance=advance), shelf
+                )
+            if isinstance(found, Spooled):
+                before = earlier.linkset.entities[1]["iri"] if earlier else []
+                found = shortlisted(triples["source"], found, settings, [*named, *before], step)
+        triples["target"] = found
     if len(triples) == 2 and _whole_of("source", triples, settings) == _whole_of("target", triples, settings):
         raise SettingsError(
             f"{triples['source'].origin.name} is both the source and the target. "
@@ -98,9 +106,8 @@ def gather(
         )
     if not lookup:
         return inputs
-    named = in_force(log).unpivot(SIDES)["value"].drop_nulls()
-    before = (
+    earlier_records = (
         None if settings.refresh or not earlier else (earlier.records("source"), earlier.records("target"))
     )
-    target, failed = lookup.find(triples["source"], named, before)
+    target, failed = lookup.find(triples["source"], named, earlier_records)
     return replace(inputs, triples=triples | {"target": target}, unsearched=failed)

@@ -102,6 +102,7 @@ class Settings(Choices):
 
     lookup: Location | None = None
     lookup_prefix: str | None = None
+    prepared: Location | None = None
     limit: int | None = Field(default=None, ge=1)
 
     source_format: Format | None = None

@@ -55,7 +55,10 @@ class Search:
             (len(s), s.entities["iri"].head(1).to_list()) for s in (profiles.source, profiles.target)
         )
         one_sided = {Cardinality.MANY_TO_ONE: False, Cardinality.ONE_TO_MANY: True}
-        return cls(cardinality, one_sided.get(cardinality, ours > theirs and not profiles.pooled))
+        return cls(
+            cardinality,
+            one_sided.get(cardinality, ours > theirs and not (profiles.pooled or profiles.target.census)),
+        )
 
 
 @dataclass(frozen=True)
@@ -131,7 +134,7 @@ def find_candidates(
     keys = np.sort(i * shape[1] + j)
     apart = profiles.apart["source"].cast(int) * shape[1] + profiles.apart["target"]
     i, j = np.divmod(keys[(np.diff(keys, prepend=-1) > 0) & ~np.isin(keys, apart)], max(shape[1], 1))
-    pairs = Pairs(i, j, shape, cardinality, asking, profiles.alone)
+    pairs = Pairs(i, j, shape, cardinality, asking, profiles.alone, profiles.target.unlisted)
     signals = np.array([blocker.similarity(pairs) for blocker in blockers])
     marks = _marks(pairs, known.drop_nulls())
     forced = (marks != 0) | (pairs.marks(keyed[0], keyed[1], np.ones(len(keyed[0]), bool)) > 0)

@@ -97,7 +97,7 @@ class _Index:
         self.postings = _inverted(rows, POSTINGS)
 
     def search(self, queries: Matrix, depth: int, budget: Ints | int = POSTINGS) -> Matrix:
-        found = top(_affordable(queries, sizes(self.postings), budget), self.postings, depth)
+        found = top(affordable(queries, sizes(self.postings), budget), self.postings, depth)
         return _keep(found, (places(found) < SHALLOW) | (found.data >= WORTH_DEPTH))
 
 
@@ -181,7 +181,8 @@ def _inverted(rows: Matrix, longest: int) -> Matrix:
     return _keep(postings, kept)
 
 
-def _affordable(queries: Matrix, lengths: Ints, budget: Ints | int) -> Matrix:
+def affordable(queries: Matrix, lengths: Ints, budget: Ints | int) -> Matrix:
+    """Of each query, the terms that tell most for the length of their lists, within a budget."""
     queries = _keep(queries, lengths[queries.indices] > 0)
     cost, row = lengths[queries.indices], entry_rows(queries)
     order = np.argsort(row * 64.0 + np.log(cost / np.maximum(queries.data, 1e-9)), kind="stable")

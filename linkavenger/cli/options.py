@@ -47,6 +47,7 @@ GROUPS = {
         "--language TAG...": "Prefer text in this language. Untagged and mul text is always kept.",
         "--context FILE...": "A copy of a remote JSON-LD context. Of several, each is ADDRESS=FILE.",
         "--lookup-prefix IRI": "What turns a reconciliation service's ids into the endpoint's IRIs.",
+        "--prepared DIR": "Where a large target is kept for later runs. Default in the run folder.",
         "--cluster ADDRESS": "Spread the work over the workers of this Dask scheduler.",
         "--refresh": "Fetch again what the run folder has a copy of.",
         "--timeout SECONDS": "For each request to a source. Default 90.",

@@ -6,6 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from linkavenger.arrays import Ints, Mask, Matrix, entry_rows, looked_up, matrix, sizes
+from linkavenger.profiles.census import corrected, value_terms, word_terms
 from linkavenger.profiles.lexicon import UNSEEN, Lexicon
 from linkavenger.profiles.profile import Profile
 from linkavenger.values.roles import DECISIVE, Role
@@ -95,23 +96,49 @@ class Bag:
         self.qualified = side.values["text"].gather(at).str.contains("(", literal=True).to_numpy()
         self.of_entity = matrix(entity, np.arange(len(at)), (len(side), len(at)))
         value, (words, wordings) = entry_rows(self.words_of), map(np.array, zip(*counts, strict=True))
+        self.recurring = (
+            np.count_nonzero(wordings[:, 0] > 1, axis=1),
+            np.count_nonzero(wordings[:, 0] == 1, axis=1),
+        )
+        """For each row, how many values recur among the entities at hand, and how many do not."""
+        words, wordings = _in_whole_side(side, lexicon, words, wordings)
         self.words = Terms(entity[value], self.row[value], self.words_of.indices, words, len(side))
         self.wordings = Terms(entity, self.row, self.wording, wordings, len(side))
 
     def _counts(self, entity: Ints, text: Ints, lexicon: Lexicon) -> tuple[Ints, Ints]:
         shape = len(self.side), len(lexicon.texts)
         held = matrix(entity, text, shape) @ lexicon.words_of, matrix(entity, lexicon.wording[text], shape)
-        words, wordings = (np.bincount(x.indices, minlength=x.shape[1]).astype(np.int32) for x in held)
+        weights = [None] if self.side.stands_for is None else [None, self.side.stands_for]
+        words, wordings = (
+            np.array(
+                [np.bincount(x.indices, w if w is None else w[entry_rows(x)], x.shape[1]) for w in weights],
+                np.int32,
+            )
+            for x in held
+        )
         return words, wordings
+
+
+def _in_whole_side(side: Profile, lexicon: Lexicon, *counts: Ints) -> list[Ints]:
+    """Rows by terms, for words and for values, from the holders that are seen and estimated."""
+    if not side.census:
+        return [own[:, 0] for own in counts]
+    words = word_terms(lexicon.words)
+    values = np.zeros(len(lexicon.texts), np.uint32)
+    values[lexicon.wording] = value_terms(lexicon.words_of, words)
+    return [
+        np.rint(corrected(side.census, terms, own[:, 0], own[:, 1].astype(np.float32))).astype(np.int32)
+        for terms, own in zip((words, values), counts, strict=True)
+    ]
 
 
 def coincidence(bags: Sequence[Bag], rows: tuple[int, int]) -> float:
     """How often two strangers share a value that is otherwise unique, by how values recur in a side."""
     recurring, tried, identity = 0.0, 0.0, False
     for bag, row in zip(bags, rows, strict=True):
-        counts = bag.wordings.counts[row]
-        recurring += 2 * np.count_nonzero(counts > 1)
-        tried += (np.count_nonzero(counts == 1) + RECURRING[1] / 2) * (len(bag.side) + UNSEEN)
+        several, single = (int(count[row]) for count in bag.recurring)
+        recurring += 2 * several
+        tried += (single + RECURRING[1] / 2) * (len(bag.side) + UNSEEN)
         identity |= bag.role[row] == Role.IDENTITY
     recurring += IDENTIFYING if identity else RECURRING[0]
-    return min(recurring / tried, 1 / (max(len(bag.side) for bag in bags) + UNSEEN))
+    return min(recurring / tried, 1 / (max(bag.side.population for bag in bags) + UNSEEN))

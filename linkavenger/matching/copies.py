@@ -66,7 +66,7 @@ def evident_copies(comparer: Comparer, evidence: Evidence, weights: Weights, bel
             agrees &= equal | ~compared
             rows |= {(0, p), (1, q)}
     return np.asarray(
-        agrees & (sum(weights.fields[k][row] for k, row in sorted(rows)) > np.log1p(sum(pairs.shape)))
+        agrees & (sum(weights.fields[k][row] for k, row in sorted(rows)) > np.log1p(sum(pairs.populations)))
     )
 
 

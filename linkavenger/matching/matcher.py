@@ -146,7 +146,7 @@ def _trained(
         own.telling = sorted({*own.telling, *narrowing_words(side, profiles.lexicon)})
     comparer.tell([side.telling for side in close])
     evidence = _evidence(comparer, candidates[sampled], advance)
-    others = SEARCHED if profiles.pooled else pairs.shape[1 - pairs.asking]
+    others = SEARCHED if profiles.pooled else pairs.populations[1 - pairs.asking]
     model = train(first, comparer, Sample(evidence, candidates.known[sampled], asked, others), close)
     return ModelFile.of(model, comparer, pairs), comparer, evidence
 

@@ -42,15 +42,25 @@ class Quantity:
             matrix(v["entity"], start + np.arange(len(v)), (len(side), len(self.low)))
             for (side, _), v, start in zip(once, values, (0, len(values[0])), strict=False)
         ]
-        self.near = np.array(
-            [np.full(len(self.low), len(self.low)), *map(self._crowd, self.gaps.tolist())], np.float32
+        weights = np.concatenate(
+            [
+                np.ones(len(v)) if side.stands_for is None else side.stands_for[v["entity"]]
+                for (side, _), v in zip(once, values, strict=True)
+            ]
         )
-        self.unseen = np.ones(LEVELS)
+        self.total = float(weights.sum())
+        crowds = (self._crowd(gap, weights=weights) for gap in self.gaps.tolist())
+        self.near = np.array([np.full(len(self.low), self.total), *crowds], np.float32)
+        # A sample cannot show a crowd that is smaller than what one of its entities stands for.
+        coarseness = float(weights.max(initial=1))
+        self.unseen = np.full(LEVELS, (1 + coarseness) / 2)
         """For each level, the strangers presumed so near a value, beyond those that were seen."""
         if kind == Kind.POINT:  # there is far more room than places, unless a side's own lie together
             own = np.split(np.arange(len(self.low)), [len(values[0])])
             crowded = [sum(int((self._crowd(gap, at) > 1).sum()) for at in own) for gap in self.gaps.tolist()]
-            self.unseen[1:] = np.maximum(SPARSE, (np.array(crowded) + 2) / (len(self.low) + 2))
+            self.unseen[1:] = np.clip(
+                coarseness * (np.array(crowded) + 2) / (len(self.low) + 2), SPARSE, 1 + (coarseness - 1) / 2
+            )
 
     def compare(self, i: Ints, j: Ints, within: int | None = None) -> Cells:
         """The cells of pairs across the sides, or `within` one of them."""
@@ -66,7 +76,7 @@ class Quantity:
         counted = np.minimum(level, (width[:, None] <= 2 * self.gaps).sum(1))
         others = np.maximum(self.near[counted, s], self.near[counted, t]).clip(2) - 2
         chance = np.where(
-            level, (others / (1 + (counted < level)) + self.unseen[level]) / (len(self.low) + UNSEEN), 1
+            level, (others / (1 + (counted < level)) + self.unseen[level]) / (self.total + UNSEEN), 1
         )
         best = leader(pair, level - chance / 2, np.ones(len(pair), bool))
         pair, level, rarity = pair[best], level[best], -np.log(chance[best])
@@ -88,7 +98,7 @@ class Quantity:
         first = np.append(self.low[held.indices], np.nan)[held.indptr[entities]] // YEAR
         return np.asarray(np.where(sizes(held)[entities] > 0, first, np.nan))
 
-    def _crowd(self, gap: float, among: Ints | slice = slice(None)) -> Ints:
+    def _crowd(self, gap: float, among: Ints | slice = slice(None), weights: Floats | None = None) -> Floats:
         """For each value, about how many lie within the gap of it."""
         if self.kind == Kind.POINT:
             north, east = (np.floor(degrees * KM / (2 * gap)) for degrees in (self.low, self.high))
@@ -96,8 +106,8 @@ class Quantity:
         else:
             key = self.low if self.kind == Kind.DATE else np.arcsinh(self.low * 1e6)
             key = np.floor(key / (2 * gap)) if gap else key
-        _, which, counts = np.unique(key[among], return_inverse=True, return_counts=True)
-        return np.asarray(counts[which])
+        which = np.unique(key[among], return_inverse=True)[1]
+        return np.asarray(np.bincount(which, weights)[which])
 
     def _gap(self, s: Ints, t: Ints) -> Floats:
         low, high = self.low, self.high

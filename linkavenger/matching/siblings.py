@@ -29,7 +29,7 @@ class ClosePairs:
     """Each is two strangers, two copies or two siblings: the same question as a link, asked within a side."""
 
     def __init__(self, comparer: Comparer, k: int, pairs: tuple[Ints, Ints], side: SideModel) -> None:
-        self.entities = max(len(comparer.sides[k]), 1)
+        self.entities = max(comparer.sides[k].population, 1)
         self.cells, words, left = comparer.within(k, *pairs)
         related = 2 * field_weights(side, self.cells)[0].sum(axis=0) > np.log(self.entities)
         sole = left & (related & (np.bincount(words.pair, left, words.size) == 1))[words.pair]

@@ -52,7 +52,7 @@ def _sums(
     model: Model, comparer: Comparer, names: Sequence[list[str]], weights: Weights, pairs: Pairs, at: int
 ) -> Sums:
     ends, prior = (int(pairs.source[at]), int(pairs.target[at])), prior_odds(model, pairs.asking)
-    matched, size = model.sides[pairs.asking].matched, pairs.shape[1 - pairs.asking]
+    matched, size = model.sides[pairs.asking].matched, pairs.populations[1 - pairs.asking]
     blank = _blank_terms(comparer, names, ends)
 
     def by_field(rows: Sequence[Floats]) -> list[Term]:

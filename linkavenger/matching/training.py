@@ -110,7 +110,9 @@ def _improved(model: Model, first: Model, comparer: Comparer, sample: Sample, bo
             # Squared, so that doubtful pairs cannot talk one another up.
             rates=_rates(side, first.sides[k], evidence.cells[k], belief**2),
             conflicts=_conflicts(first.sides[k], evidence.cells[k], belief**2, alike, comparer.views[k].bag),
-            namesakes=_namesakes(comparer.views[k].naming, evidence.cells[k], refuted, sum(pairs.shape)),
+            namesakes=_namesakes(
+                comparer.views[k].naming, evidence.cells[k], refuted, sum(pairs.populations)
+            ),
             shapes=_shapes(comparer.views[k].bag.filled, ends[k], belief, side.matched),
         )
         for k, side in enumerate(model.sides)

@@ -72,15 +72,15 @@ def shares_of(log_odds: Floats, as_copy: Floats) -> Floats:
 def weigh(model: Model, comparer: Comparer, evidence: Evidence) -> Weights:
     """Every term of the three sums."""
     pairs, terms, siblings, features = evidence.pairs, [], [], []
-    others = max(pairs.shape[1 - pairs.asking], 1)
+    others = max(pairs.populations[1 - pairs.asking], 1)
     for k, (side, cells) in enumerate(zip(model.sides, evidence.cells, strict=True)):
         same, changed = field_weights(side, cells)
         with np.errstate(divide="ignore"):  # a name proves no more than namesakes are rare
             same = np.minimum(same, np.log(others / side.namesakes, dtype=np.float32)[:, None])
         terms.append(same / 2)
         # The larger side knows more about siblings.
-        share = math.log((pairs.shape[k] + 1e-9) / (sum(pairs.shape) + 1e-9))
-        siblings.append(_as_sibling(side, changed, sum(pairs.shape) / 2) + share)
+        share = math.log((pairs.populations[k] + 1e-9) / (sum(pairs.populations) + 1e-9))
+        siblings.append(_as_sibling(side, changed, sum(pairs.populations) / 2) + share)
         evident = 2 * np.tanh(same / SATURATED)
         features += [evident, cells.equal, cells.agreement, cells.codes, cells.elsewhere, ~cells.compared]
     kinds, identified = _kinds(model, comparer, pairs), _identified(comparer, evidence)
@@ -133,7 +133,7 @@ def _identified(comparer: Comparer, evidence: Evidence) -> Floats:
     found = np.zeros(len(evidence.pairs), np.float32)
     for view, cells in zip(comparer.views, evidence.cells, strict=True):
         keys = np.flatnonzero(view.bag.is_key)
-        rarity = -np.log(view.coincidence[keys, None] * max(1, *evidence.pairs.shape))
+        rarity = -np.log(view.coincidence[keys, None] * max(1, *evidence.pairs.populations))
         found += (cells.equal[keys] * rarity).max(axis=0, initial=0) / 2
     return found
 

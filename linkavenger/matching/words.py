@@ -38,7 +38,7 @@ class Words:
         bag, self.view, self.size = view.bag, view, len(ours)
         self.entities = ours
         twice = other.side is bag.side
-        self.strangers = len(bag.side) + len(other.side) * (not twice) + UNSEEN
+        self.strangers = bag.side.population + other.side.population * (not twice) + UNSEEN
         self.value_pair, self.value = entries(bag.of_entity, ours)
         self.value_row, wording = bag.row[self.value], bag.wording[self.value]
         expected = view.partners[self.value_row]

@@ -8,6 +8,8 @@ import polars as pl
 import scipy.sparse as sp
 
 from linkavenger.arrays import Floats, Ints, Matrix, distinct, matrix
+from linkavenger.profiles.census import corrected, weights_of, word_terms
+from linkavenger.sources.triples import Census
 from linkavenger.values.contrasts import spelled_numbers
 from linkavenger.values.variants import variant_ids
 from linkavenger.values.words import split_words
@@ -35,8 +37,13 @@ class Lexicon:
     """For each text, a number that it shares with the texts of the same words in any order."""
 
 
-def build_lexicon(source: pl.DataFrame, target: pl.DataFrame, entities: int) -> tuple[Lexicon, Ints]:
-    """Analyse both sides' values (canonical, iri, key, is_name). Also gives each value's text id."""
+def build_lexicon(
+    source: pl.DataFrame, target: pl.DataFrame, size: int, iris: pl.Series, census: Census | None
+) -> tuple[Lexicon, Ints]:
+    """Analyse both sides' values (entity, canonical, iri, key, is_name). Also gives each value's text id.
+
+    The source has `size` entities, and the target those of `iris` and any that its `census` has counted.
+    """
     values = pl.concat(side.select("canonical", "iri", "key") for side in (source, target))
     referred = source["iri"].drop_nulls().unique()
     is_shared = pl.col("iri").is_in(referred.filter(referred.is_in(target["iri"].implode())).implode())
@@ -56,11 +63,21 @@ def build_lexicon(source: pl.DataFrame, target: pl.DataFrame, entities: int) -> 
         pool.submit(spelled_numbers)
         words = split_words(texts)
     referring = rows.with_row_index().drop_nulls("id")
-    iris = matrix(referring["index"], referring["id"], (len(texts), len(shared)))
-    words_of = sp.hstack([words.of_text, iris], format="csr")
-    uses = np.bincount(ids, minlength=len(texts)).astype(np.float32) @ words_of
-    idf = np.log((entities + UNSEEN) / (np.minimum(uses, entities) + 0.5), dtype=np.float32)
+    references = matrix(referring["index"], referring["id"], (len(texts), len(shared)))
+    words_of = sp.hstack([words.of_text, references], format="csr")
     vocabulary = pl.concat([words.vocabulary, shared["word"]])
+
+    def uses_in(some: Ints, weights: Floats | None = None) -> Floats:
+        return np.asarray(np.bincount(some, weights, len(texts)).astype(np.float32) @ words_of)
+
+    uses, entities = uses_in(ids), size + len(iris)
+    if census:
+        theirs, weights = ids[len(source) :], weights_of(iris, census)[target["entity"]]
+        seen, entities = uses_in(theirs), entities + census.unlisted
+        uses += (
+            corrected(census, word_terms(vocabulary), seen[None], uses_in(theirs, weights)[None])[0] - seen
+        )
+    idf = np.log((entities + UNSEEN) / (np.minimum(uses, entities) + 0.5), dtype=np.float32)
     variant = variant_ids(vocabulary)
     sides = [
         own[side["is_name"]] for own, side in zip(np.split(ids, [len(source)]), (source, target), strict=True)

@@ -1,20 +1,22 @@
 """Both sides' descriptions as sparse vectors over one vocabulary."""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
 
-from linkavenger.arrays import Ints, Matrix, matrix, sizes, unit, with_data
+from linkavenger.arrays import Floats, Ints, Matrix, matrix, sizes, unit, with_data
 from linkavenger.namespaces import OWL, SKOS
 from linkavenger.parallel import side_by_side
+from linkavenger.profiles.census import weights_of
 from linkavenger.profiles.descriptions import Descriptions, describe
 from linkavenger.profiles.edges import BROADER, DISJOINT, NARROWER, is_bare_graph, is_vocabulary, relation_of
 from linkavenger.profiles.labels import labelled
 from linkavenger.profiles.lexicon import Lexicon, build_lexicon
 from linkavenger.profiles.names import field_names
 from linkavenger.profiles.scope import Scope, Selection
+from linkavenger.sources.triples import Census
 from linkavenger.values.identifiers import counters
 from linkavenger.values.reading import read_values
 from linkavenger.values.roles import Role
@@ -64,6 +66,22 @@ class Profile(Records):
     set_aside: pl.DataFrame
     """field, value, count, reason: what was read as missing, the commonest first."""
     notes: tuple[str, ...]
+    census: Census | None = None
+    """If these entities are only a shortlist."""
+
+    @property
+    def unlisted(self) -> int:
+        return self.census.unlisted if self.census else 0
+
+    @property
+    def population(self) -> int:
+        """How many entities the side has in all."""
+        return len(self) + self.unlisted
+
+    @cached_property
+    def stands_for(self) -> Floats | None:
+        """How many entities each stands for, unless all are here."""
+        return weights_of(self.entities["iri"], self.census) if self.census else None
 
 
 @dataclass(frozen=True)
@@ -106,13 +124,14 @@ def build_profiles(scope: Scope) -> Profiles:
     ours, theirs = (
         t.values.with_columns(is_name=t.naming.gather(t.values["field"])) for t in (tables[0], tables[-1])
     )
-    lexicon, ids = build_lexicon(ours, theirs, len(scope.source.iris) + len(scope.target.iris))
+    census = scope.target.triples.census
+    lexicon, ids = build_lexicon(ours, theirs, len(scope.source.iris), scope.target.iris, census)
     text_ids, schemes = np.split(ids, [len(ours)]), _scheme_ids(ours["scheme"], theirs["scheme"])
     built = side_by_side(
         lambda k: _profile(described[k], tables[k], text_ids[k], schemes[k], lexicon, alone),
         range(len(tables)),
     )
-    a, b = built[0], built[-1]
+    a, b = built[0], replace(built[-1], census=census) if census else built[-1]
     return Profiles(
         a,
         b,

@@ -13,7 +13,7 @@ from linkavenger.profiles.schema_terms import schema_terms
 from linkavenger.profiles.withdrawn import REPLACED_BY, REPLACES, withdrawals
 from linkavenger.settings import Settings
 from linkavenger.sources.neighbourhood import with_subclasses
-from linkavenger.sources.triples import BLANK, Origin, Triples
+from linkavenger.sources.triples import BLANK, Census, Origin, Triples
 
 PLAINLY_VALID_IRI = r"^https?://[A-Za-z0-9.-]+/[A-Za-z0-9_./~:(),+-]*$"
 LOCAL_NAME = "[^/#:]+$"
@@ -86,11 +86,14 @@ def choose(source: Triples, target: Triples, settings: Settings) -> Scope:
 
 
 def chosen_again(
-    sides: Sequence[tuple[pl.DataFrame, pl.Series]], identities: pl.DataFrame, pooled: bool
+    sides: Sequence[tuple[pl.DataFrame, pl.Series]],
+    identities: pl.DataFrame,
+    pooled: bool,
+    census: Census | None,
 ) -> Scope:
     """The scope of a stored run, from the statements and the entities of its two sides or of its one."""
     triples = [Triples(frame, Origin("", None, "", {})) for frame, _ in sides]
-    triples[-1] = replace(triples[-1], pooled=pooled)
+    triples[-1] = replace(triples[-1], pooled=pooled, census=census)
     found = [
         Selection(own, iris, pl.DataFrame(), _cited(other))
         for own, other, (_, iris) in zip(triples, triples[::-1], sides, strict=True)
@@ -138,7 +141,7 @@ def _without(ignore: Sequence[str], *sources: Triples) -> list[Triples]:
     for name in ignore:
         meant = {iri for triples in sources for iri in expand(name, triples.origin.prefixes)}
         meant.add(column_iri(name))
-        if meant.isdisjoint(used) and not sources[-1].pooled:
+        if meant.isdisjoint(used) and not sources[-1].is_part:
             raise unknown_predicate(name, *sources)
         dropped |= meant
     return [replace(t, frame=t.frame.filter(~PREDICATE.is_in(dropped))) for t in sources]
@@ -166,7 +169,7 @@ def _subjects(
     iris = iris.filter(~iris.str.starts_with(BLANK))
     own_classes, other_terms = schema_terms(frame)
     members = {name: _members(triples, name) for name in classes}
-    if not (classes or triples.pooled or other.pooled):
+    if not (classes or triples.is_part or other.pooled):
         data = iris.filter(~iris.is_in(pl.concat([own_classes, other_terms]).implode()))
         undescribed = _only_objects(kept.frame, data)
         iris = pl.concat([iris, undescribed]).unique().sort() if len(undescribed) else iris
@@ -197,7 +200,7 @@ def _subjects(
             f"{name} has nothing to link: it marks all of its entities as withdrawn or replaced."
         )
     if triples.chosen is not None:  # a search may find only the withdrawn record
-        found = withdrawn.filter(pl.col("old").is_in(triples.chosen.implode()), triples.pooled)["new"]
+        found = withdrawn.filter(pl.col("old").is_in(triples.chosen.implode()), triples.is_part)["new"]
         tests[Excluded.NEIGHBOUR] = ~iris.is_in(pl.concat([triples.chosen, found]).implode())
     if limit:
         tests[Excluded.PILOT] = (~pl.select(pl.any_horizontal(tests.values())).to_series()).cum_sum() > limit

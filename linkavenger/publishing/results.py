@@ -53,6 +53,8 @@ def save(run: Run, folder: RunFolder, replaced: str | None = None) -> Linkset:
         tables[f"{side}-excluded"], tables[f"{side}-statements"] = selection.excluded, selection.triples.frame
     if run.linkset.rows:
         tables |= {"cells": run.linkset.rows[1].cells, "row-iris": run.linkset.rows[1].iris.to_frame()}
+    if census := run.scope.target.triples.census:
+        tables |= {"sample": census.sample.to_frame("iri"), "holders": census.holders}
     with folder.replacing({} if replaced else run.origins) as staged:
         if replaced and replaced != fit_id(json.loads((folder.path / RECORD).read_bytes())):
             raise RunFolderError(f"{folder.path} was changed while it was being updated. Update it again.")

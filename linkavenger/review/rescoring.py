@@ -23,7 +23,7 @@ from linkavenger.profiles.scope import chosen_again
 from linkavenger.progress import Steps, unwatched
 from linkavenger.resolution.verdicts import IDS, SIDES
 from linkavenger.runs.folder import MODEL, RunFolder
-from linkavenger.runs.stored import StoredRun
+from linkavenger.runs.stored import CENSUS, StoredRun
 from linkavenger.settings import Settings
 
 SCORING = "lexical", "embedder", "top_k", "align", "must_agree", "cardinality", "precision", "min_probability"
@@ -44,7 +44,7 @@ class Scorer:
         """Unless it is `to_train`, an embedder that the model does not weigh is not loaded."""
         parts = (f"{side}-{part}" for side in SIDES for part in ("statements", "fields"))
         with RunFolder(folder).reading():
-            run, saved = StoredRun.load(folder, "neighbours", *parts), ModelFile.read(folder / MODEL)
+            run, saved = StoredRun.load(folder, "neighbours", *CENSUS, *parts), ModelFile.read(folder / MODEL)
         profiles, settings = (
             _profiles(run),
             Settings(**{name: run.record["settings"][name] for name in SCORING}),
@@ -69,14 +69,20 @@ class Scorer:
 
     def _pairs(self, source: Ints, target: Ints) -> Pairs:
         shape = len(self.profiles.source), len(self.profiles.target)
-        return Pairs(source, target, shape, asking=SIDES.index(self.saved.searching))
+        return Pairs(
+            source,
+            target,
+            shape,
+            asking=SIDES.index(self.saved.searching),
+            unlisted=self.profiles.target.unlisted,
+        )
 
 
 def _profiles(run: StoredRun) -> Profiles:
     inputs = run.record["inputs"]
     stored = [(run.tables[f"{side}-statements"], run.tables[f"{side}-entities"]["iri"]) for side in inputs]
     searched = bool(inputs.get("target", {}).get("searched"))
-    profiles = build_profiles(chosen_again(stored, run.tables["identities"], searched))
+    profiles = build_profiles(chosen_again(stored, run.tables["identities"], searched, run.census))
     # The sources' prefixes are not kept, but the names that were made with them are.
     ours, theirs = (
         replace(

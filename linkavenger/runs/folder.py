@@ -26,10 +26,11 @@ CHANGES = "changes.csv"
 OPTIONAL = {  # by their keys in the record
     "relations": (RELATIONS, PROPOSALS),
     "table": (MATCHED, CELLS),
+    "shortlist": ("state/sample.parquet", "state/holders.parquet"),
     "update": (CHANGES, "state/changes.parquet"),
 }
 VERDICTS, VERDICTS_LOCK, IMPORTED = "verdicts.jsonl", "state/verdicts.lock", "state/imported"
-CACHE, DOWNLOADS = "state/cache.sqlite", "state/downloads"
+CACHE, DOWNLOADS, PREPARED = "state/cache.sqlite", "state/downloads", "state/prepared"
 LOCK, STAGED, READY = "state/run.lock", "state/staged", "state/ready"
 
 
@@ -42,7 +43,7 @@ class RunFolder:
     """A folder that holds one run, or is about to."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.downloads = path, path / DOWNLOADS
+        self.path, self.downloads, self.prepared = path, path / DOWNLOADS, path / PREPARED / "target"
 
     def check(self, origins: Mapping[str, Origin], pilot: bool = False) -> None:
         """Refuse a folder that holds anything but an earlier run on the same sources."""
@@ -54,7 +55,9 @@ class RunFolder:
             if (self.path / READY).exists():
                 with self.reading():  # finishes an interrupted swap
                     pass
-            if names == ["state"] and any((self.path / name).exists() for name in (LOCK, CACHE, DOWNLOADS)):
+            if names == ["state"] and any(
+                (self.path / name).exists() for name in (LOCK, CACHE, DOWNLOADS, PREPARED)
+            ):
                 return  # a first run was stopped before it had results
             record = self._record()
         if pilot and not record["pilot"]:

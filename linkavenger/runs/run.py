@@ -48,7 +48,7 @@ class Run:
     def record(self) -> dict[str, Any]:
         """The part of `run.json` that verdicts leave alone."""
         entities = {"source": self.linkset.source_entities, "target": self.linkset.target_entities}
-        rows = self.linkset.rows
+        rows, census = self.linkset.rows, self.scope.target.triples.census
         return {
             "format": FORMAT,
             "linkavenger": __version__,
@@ -83,6 +83,7 @@ class Run:
             "llm_hosts": self.linkset.llm_hosts,
             "voters": [asdict(voter) for voter in self.linkset.voters],
             "table": rows and {"side": SIDES[rows[0]], "separator": rows[1].separator},
+            "shortlist": census and {"unlisted": census.unlisted},
             "notes": self.linkset.notes,
             "seconds": dict(self.seconds),
             "verdicts_sha256": self.verdicts_sha256,

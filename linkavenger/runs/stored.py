@@ -17,8 +17,9 @@ from linkavenger.resolution.verdicts import SIDES
 from linkavenger.runs.changes import NO_CHANGES
 from linkavenger.runs.folder import RunFolder
 from linkavenger.settings import Cardinality
-from linkavenger.sources.triples import Rows
+from linkavenger.sources.triples import Census, Rows
 
+CENSUS = "sample", "holders"
 PARTS = "entities", "fields", "values"
 DESCRIPTIONS = [f"{side}-{part}" for side in SIDES for part in PARTS] + ["cells"]
 """All that it takes to write a run's results again."""
@@ -41,6 +42,7 @@ class StoredRun:
             wanted |= {"changes"} if record.get("update") else set()
             wanted |= {"cells", "row-iris"} if record.get("table") and "cells" in names else set()
             wanted -= set() if record.get("table") else {"cells"}
+            wanted -= set() if record.get("shortlist") else set(CENSUS)
             try:
                 tables = {n: pl.read_parquet(folder / "state" / f"{n}.parquet", glob=False) for n in wanted}
             except pl.exceptions.PolarsError as error:
@@ -59,6 +61,14 @@ class StoredRun:
     @property
     def fit(self) -> str:
         return fit_id(self.record)
+
+    @property
+    def census(self) -> Census | None:
+        """If the target was shortlisted, and the tables of `CENSUS` were loaded."""
+        about = self.record.get("shortlist")
+        return (
+            Census(about["unlisted"], self.tables["sample"]["iri"], self.tables["holders"]) if about else None
+        )
 
     def records(self, side: str) -> Records:
         """One side's descriptions, if they were loaded."""

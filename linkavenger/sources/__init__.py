@@ -4,9 +4,11 @@ import glob
 import re
 import shutil
 import sys
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain
 from os import PathLike
 from pathlib import Path, PurePath, PurePosixPath
 from tempfile import TemporaryDirectory
@@ -19,8 +21,9 @@ from linkavenger.namespaces import is_iri
 from linkavenger.sources.dump import Dump
 from linkavenger.sources.formats import JSON, extension, is_hidden, is_readable
 from linkavenger.sources.frames import is_frame, read_frame
-from linkavenger.sources.neighbourhood import Spool
+from linkavenger.sources.neighbourhood import FILE, Spool
 from linkavenger.sources.reading import Fetching, Reading
+from linkavenger.sources.shelf import Shelf, Spooled
 from linkavenger.sources.tables.statements import read_tables
 from linkavenger.sources.tally import Tally
 from linkavenger.sources.triples import Origin, Triples, in_languages
@@ -39,6 +42,7 @@ __all__ = [
     "is_endpoint",
     "is_url",
     "read",
+    "read_or_spool",
 ]
 
 LISTED = 20  # files in a note
@@ -75,7 +79,16 @@ def address_of(endpoint: Source) -> str | Wrapper:
 
 def read(source: Source, how: Reading | None = None, fetching: Fetching | None = None) -> Triples:
     """Read files, a stream, a download, an endpoint or a graph into columns."""
-    how, fetching = how or Reading(), fetching or Fetching()
+    how = how or Reading()
+    found = read_or_spool(source, how, fetching or Fetching())
+    return found.whole(how) if isinstance(found, Spooled) else found
+
+
+def read_or_spool(
+    source: Source, how: Reading, fetching: Fetching, shelf: Shelf | None = None
+) -> Triples | Spooled:
+    """The same, but files with more statements than the `shelf` allows in memory are put there."""
+    triples: Triples | Spooled
     if how.base and not is_iri(how.base):
         raise SettingsError(f"The base {how.base!r} is not an absolute IRI.")
     # rdflib and the HTTP client are slow to import, and most runs need neither.
@@ -87,19 +100,26 @@ def read(source: Source, how: Reading | None = None, fetching: Fetching | None =
         raise SettingsError(f"The {how.side} is not an endpoint's URL, so it takes no graph or pattern.")
     elif isinstance(source, PathLike | Sequence):
         with _scratch() as scratch:
-            triples = _read_files(source, how, fetching, scratch)
+            triples = _read_files(source, how, fetching, scratch, shelf)
     elif is_frame(source):
         triples = read_frame(source, how)
     else:
         from linkavenger.sources.graph import read_graph
 
         triples = read_graph(cast("rdflib.Graph", source))
-    if (how.key or how.sheet or how.split) and not triples.rows:
-        raise SettingsError(f"The {how.side} is RDF and no table, so it takes no id, sheet or split.")
+    if isinstance(triples, Triples) and not triples.rows:
+        _check_is_for_rdf(how)
     origin = replace(
         triples.origin, had_query=triples.origin.had_query or (is_url(source) and "?" in str(source))
     )
+    if isinstance(triples, Spooled):
+        return replace(triples, origin=origin)
     return replace(triples, frame=in_languages(triples.frame, how.languages), origin=origin)
+
+
+def _check_is_for_rdf(how: Reading) -> None:
+    if how.key or how.sheet or how.split:
+        raise SettingsError(f"The {how.side} is RDF and no table, so it takes no id, sheet or split.")
 
 
 @contextmanager
@@ -115,8 +135,12 @@ def _scratch() -> Iterator[Path]:
 
 
 def _read_files(
-    source: PathLike[str] | Sequence[str | PathLike[str]], how: Reading, fetching: Fetching, scratch: Path
-) -> Triples:
+    source: PathLike[str] | Sequence[str | PathLike[str]],
+    how: Reading,
+    fetching: Fetching,
+    scratch: Path,
+    shelf: Shelf | None,
+) -> Triples | Spooled:
     syntax, base, notes, others = how.format, how.base, tuple[str, ...](), list[PurePath]()
     location: str | None
     if source == "-":
@@ -141,15 +165,21 @@ def _read_files(
             ", ".join(p.resolve().name for p in paths),
             ", ".join(str(p.resolve()) for p in paths),
         )
-    dump, tally = Dump(files, replace(how, format=syntax, base=base)), Tally(scratch)
-    batches = tally.counting(dump.batches(fetching.advance))
-    frame = (
-        Spool(batches, scratch).of_classes(how.classes, dump.prefixes) if how.classes else pl.concat(batches)
-    )
+    given, how = how, replace(how, format=syntax, base=base)
+    if shelf and (kept := shelf.find(files, how)):
+        return replace(
+            kept, origin=replace(kept.origin, name=name, location=location, notes=notes + kept.origin.notes)
+        )
+    dump, tally = Dump(files, how), Tally(scratch)
+    found = _gathered(tally.counting(dump.batches(fetching.advance)), dump, scratch, shelf)
     origin, unread = dump.origin(name, location), [*others, *dump.unread]
     if dump.tables and not dump.with_statements:
-        origin = replace(origin, notes=notes + _on_unread(name, unread))
-        return read_tables([dump.sheet(table, how) for table in dump.tables], how, origin)
+        origin = replace(origin, notes=_on_unread(name, unread))
+        table = read_tables([dump.sheet(table, how) for table in dump.tables], given, origin)
+        if not (shelf and len(table.frame) > shelf.limit):
+            return replace(table, origin=replace(table.origin, notes=notes + table.origin.notes))
+        kept = shelf.seal(shelf.fill(table.frame.iter_slices(FILE)), table.origin, files, dump.hashes, how)
+        return replace(kept, origin=replace(table.origin, notes=notes + table.origin.notes))
     if not dump.with_statements and (not unread or set(unread) - set(files)):
         listed = ", ".join(file.name for file in unread[:LISTED]) or "none"
         raise SourceError(
@@ -160,8 +190,28 @@ def _read_files(
             f"{name} is empty: it holds no RDF statements. If it is plain JSON, give it a JSON-LD context "
             "with --context FILE, or save it as a table."
         )
-    notes += _on_unread(name, [*unread, *(table.name for table in dump.tables)])
-    return Triples(frame, replace(origin, notes=notes, statements=tally.total()))
+    unused = _on_unread(name, [*unread, *(table.name for table in dump.tables)])
+    origin = replace(origin, notes=unused, statements=tally.total())
+    if isinstance(found, pl.DataFrame):
+        return Triples(found, replace(origin, notes=notes + unused))
+    assert shelf
+    _check_is_for_rdf(how)
+    return replace(
+        shelf.seal(found, origin, files, dump.hashes, how), origin=replace(origin, notes=notes + unused)
+    )
+
+
+def _gathered(
+    batches: Iterator[pl.DataFrame], dump: Dump, scratch: Path, shelf: Shelf | None
+) -> pl.DataFrame | Spool:
+    held, size = deque[pl.DataFrame](), 0
+    for batch in batches if shelf else ():
+        held.append(batch)
+        if shelf and (size := size + len(batch)) > shelf.limit:
+            return shelf.fill(chain((held.popleft() for _ in range(len(held))), batches))
+    every = chain(held, batches)
+    classes = dump.how.classes
+    return Spool.of(every, scratch).of_classes(classes, dump.prefixes) if classes else pl.concat(every)
 
 
 def _on_unread(name: str, files: Sequence[PurePath]) -> tuple[str, ...]:

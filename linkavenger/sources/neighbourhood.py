@@ -1,6 +1,7 @@
 """The part of a source that describes some entities: the same from a dump as from an endpoint."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Protocol
 
@@ -8,11 +9,12 @@ import polars as pl
 
 from linkavenger.namespaces import RDFS, TYPE, expand
 from linkavenger.parquet import write_parquet
-from linkavenger.sources.triples import BLANK
+from linkavenger.sources.triples import BLANK, SCHEMA
 
 HOPS = 4  # reaches a date in an event-style model; each more hop adds time and distant noise
 PRIVATE = 3  # a node that more statements point at is a thing of its own, known by its label
 BLANK_DEPTH = 60  # enough for a long list
+FILE = 200_000  # statements in one file of a spool: memory against the cost of each file
 SUBCLASS = RDFS + "subClassOf"
 
 SUBJECT, PREDICATE, OBJECT = pl.col("subject"), pl.col("predicate"), pl.col("object")
@@ -63,37 +65,56 @@ def with_subclasses(names: Sequence[str], prefixes: Mapping[str, str], hierarchy
 class Spool:
     """A `Store` on disk, so that memory follows what is kept of a dump and not its size."""
 
-    def __init__(self, batches: Iterable[pl.DataFrame], folder: Path) -> None:
-        self.files = []
-        for k, batch in enumerate(batches):
-            self.files.append(folder / f"{k}.parquet")
-            write_parquet(batch, self.files[-1])
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.files = folder, sorted(folder.glob("statements-*.parquet"))
+
+    @classmethod
+    def of(cls, batches: Iterable[pl.DataFrame], folder: Path) -> Spool:
+        """Write the statements into a folder."""
+        waiting, written = list[pl.DataFrame](), 0
+        for batch in chain(batches, [None]):
+            waiting += [] if batch is None else [batch]
+            if waiting and (batch is None or sum(map(len, waiting)) >= FILE):
+                write_parquet(pl.concat(waiting), folder / f"statements-{written:06}.parquet")
+                waiting, written = [], written + 1
+        return cls(folder)
+
+    def classes(self, names: Sequence[str], prefixes: Mapping[str, str]) -> tuple[pl.DataFrame, list[str]]:
+        """The subclass statements, and the IRIs of the named classes and of those under them."""
+        hierarchy = self.select(PREDICATE == SUBCLASS) if names else pl.DataFrame(schema=SCHEMA)
+        return hierarchy, sorted(with_subclasses(names, prefixes, hierarchy))
 
     def of_classes(self, names: Sequence[str], prefixes: Mapping[str, str]) -> pl.DataFrame:
         """The members with their neighbourhood, and enough of the rest to say what other classes exist."""
-        hierarchy = self._select(PREDICATE == SUBCLASS)
-        members = self._select(PREDICATE == TYPE, OBJECT.is_in(with_subclasses(names, prefixes, hierarchy)))
+        hierarchy, classes = self.classes(names, prefixes)
+        members = self.select(PREDICATE == TYPE, OBJECT.is_in(classes))
         found = set(members["object"])
         if not all(with_subclasses([name], prefixes, hierarchy) & found for name in names):
-            hierarchy = pl.concat([hierarchy, self._select(PREDICATE == TYPE)])
+            hierarchy = pl.concat([hierarchy, self.select(PREDICATE == TYPE)])
         if members.is_empty():
             return pl.concat([hierarchy, *(pl.read_parquet(file, glob=False).head(1) for file in self.files)])
         return pl.concat([hierarchy, neighbourhood(self, members["subject"])])
 
     def about(self, nodes: pl.Series) -> pl.DataFrame:
-        parts = [self._select(SUBJECT.is_in(nodes.implode()))]
+        parts = [self.select(SUBJECT.is_in(nodes.implode()))]
         for _ in range(BLANK_DEPTH):
             blank = parts[-1].filter(~pl.col("literal"), OBJECT.str.starts_with(BLANK))["object"].unique()
             blank = blank.filter(~blank.is_in(nodes.implode()))
             if blank.is_empty():
                 break
             nodes = pl.concat([nodes, blank])
-            parts.append(self._select(SUBJECT.is_in(blank.implode())))
+            parts.append(self.select(SUBJECT.is_in(blank.implode())))
         return pl.concat(parts)
 
     def pointing_at(self, nodes: pl.Series) -> pl.Series:
-        edges = self._select(REFERENCE, OBJECT.is_in(nodes.implode())).unique()
+        edges = self.select(REFERENCE, OBJECT.is_in(nodes.implode())).unique()
         return edges.filter(pl.len().over(OBJECT, PREDICATE) <= PRIVATE)["subject"]
 
-    def _select(self, *tests: pl.Expr) -> pl.DataFrame:
-        return pl.scan_parquet(self.files, glob=False).filter(*tests).collect(engine="streaming")
+    def select(self, *tests: pl.Expr) -> pl.DataFrame:
+        """The statements that pass."""
+        return pl.scan_parquet(self.files, glob=False).filter(True, *tests).collect(engine="streaming")
+
+    def count(self, *tests: pl.Expr) -> int:
+        """How many statements pass."""
+        passed = pl.scan_parquet(self.files, glob=False).filter(True, *tests)
+        return int(passed.select(pl.len()).collect(engine="streaming").item())

@@ -38,6 +38,19 @@ class Origin:
     """How many different ones the files or the graph hold, or the endpoint sent, whatever is then kept."""
     had_query: bool = False
     """Whether it takes more than the `location` to read it, such as a query, which may hold a key."""
+    unlisted: int = 0
+    """How many of its entities were searched, and left off the shortlist."""
+
+
+@dataclass(frozen=True)
+class Census:
+    """What is known of a whole target, of which only a shortlist is in memory."""
+
+    unlisted: int
+    sample: pl.Series
+    """The IRIs that were drawn at random, and stand for the unlisted."""
+    holders: pl.DataFrame
+    """term, holders: how many of all its entities have each word and value of the source."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +74,12 @@ class Triples:
     pooled: bool = False
     """Whether they are what searches found in something far larger: perhaps nothing, or only look-alikes."""
     rows: Rows | None = None
+    census: Census | None = None
+
+    @property
+    def is_part(self) -> bool:
+        """Whether its entities were picked from many more, so that what it lacks may yet exist."""
+        return self.pooled or self.census is not None
 
 
 def batches(quads: Iterator[ox.Quad]) -> Iterator[pl.DataFrame]:
