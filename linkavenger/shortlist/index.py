@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from linkavenger.arrays import Ints, distinct, entry_rows, sizes
+from linkavenger.arrays import Ints, Mask, distinct, entry_rows, sizes
+from linkavenger.blocking.lexical import AFFIX
 from linkavenger.namespaces import TYPE, local_name
 from linkavenger.parallel import THREADS, spread
 from linkavenger.parquet import write_parquet
@@ -92,15 +93,31 @@ def _terms(values: pl.DataFrame) -> pl.DataFrame:
     length, naming, value = sizes(held), values["naming"].to_numpy(), entry_rows(held)
     weight = np.ceil(np.where(naming, NAMING, PLAIN) * np.sqrt(SHORT / length.clip(SHORT))).astype(np.uint8)
     whole = np.flatnonzero((length > 0) & (length <= 2 * SHORT))
-    at = np.r_[value, whole]
+    rough, is_degree = _roughly(words.vocabulary)
+    near = np.flatnonzero((rough[held.indices] > 0) & (is_degree[held.indices] | naming[value]))
+    word, at = held.indices[near], np.r_[value, whole, value[near]]
     return pl.DataFrame(
         {
             "node": values["node"].to_numpy()[at],
-            "term": np.r_[terms[held.indices], value_terms(words.of_text, terms)[ids[whole]]],
-            "weight": np.r_[weight[value], (weight * (naming & (length > 1)))[whole]],
+            "term": np.r_[terms[held.indices], value_terms(words.of_text, terms)[ids[whole]], rough[word]],
+            "weight": np.concatenate(
+                [
+                    weight[value],
+                    (weight * (naming & (length > 1)))[whole],
+                    np.where(is_degree[word], NAMING, weight[value[near]] // 2),
+                ]
+            ).astype(np.uint8),
             "naming": naming[at],
         }
     )
+
+
+def _roughly(words: pl.Series) -> tuple[Ints, Mask]:
+    """A term for the start of each long word, or a coordinate's tenth of a degree, or 0. Also which it is."""
+    degree = words.str.extract(r"^([0-9]{1,3}\.[0-9])[0-9]+$")
+    start = degree.fill_null(words.str.extract(f"^([a-z]{{{AFFIX}}})[a-z]"))
+    starts, ids = distinct(start.fill_null(""))
+    return word_terms(starts + ">")[ids] * start.is_not_null().to_numpy(), degree.is_not_null().to_numpy()
 
 
 def _lend(scratch: Path, hop: int, buckets: tuple[int, int]) -> int:

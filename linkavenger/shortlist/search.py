@@ -14,7 +14,7 @@ from linkavenger.blocking.search import POSTINGS, affordable
 from linkavenger.parallel import THREADS, shards, spread
 from linkavenger.progress import Advance
 
-WIDTH = 12, 9  # terms of a source entity and of a target entity, every one or two of which are a key
+WIDTH = 12, 9  # terms of a source entity and of a target entity, every two of which are a key
 HOLDERS = 100  # target entities with a key, above which it is dropped: time against recall
 LAST_RESORT = 3  # keys of each source entity that may have up to `POSTINGS` holders
 ALWAYS, AT_MOST, CLOSE = 4, 12, 0.5  # candidates of an entity, and the share of the best score that is close
@@ -34,7 +34,7 @@ def search(source: pl.DataFrame, files: Sequence[Path], lengths: Sequence[int], 
     """The likest entities in the shards, for each entity of the source's index."""
     terms = pl.concat([source["terms"].explode(), source["counted"].explode()]).drop_nulls().unique().sort()
     vocabulary = Vocabulary(terms.to_frame("term").with_row_index("id"))
-    entity, key = _keys(vocabulary.grid(source["terms"], WIDTH[0])[0])
+    entity, key = vocabulary.keys(*vocabulary.known(source["terms"]), WIDTH[0])
     keys, key = np.unique(key, return_inverse=True)
     queries, starts = matrix(entity, key, (len(source), len(keys))), np.cumsum([0, *lengths])
     # One shard is a fair sample, and shows which keys are too common to follow through the others.
@@ -69,30 +69,27 @@ class Vocabulary:
         rows = rows.join(self.ids, on="term", maintain_order="left")
         return rows["index"].to_numpy(), rows["id"].to_numpy()
 
-    def grid(self, terms: pl.Series, width: int) -> tuple[Ints, Ints]:
-        """For each entity, a zero, then random codes for its first known terms. Also the ids of all those."""
-        row, ids = self.known(terms)
-        place = positions(np.bincount(row))[1]
-        grid, at = np.zeros((len(terms), width + 1), np.uint64), place < width
-        codes = np.random.default_rng(0).integers(1, 2**64, len(self.ids), np.uint64)
-        grid[row[at], place[at] + 1] = codes[ids[at]]
-        return grid, ids
+    def keys(self, row: Ints, ids: Ints, width: int, wanted: Mask | None = None) -> tuple[Ints, Ints]:
+        """Rows with their keys: a random code for each term, and the sum for every two of the first.
 
+        `wanted` is by a key's last bits, and rules out most keys at little cost.
+        """
+        codes = np.random.default_rng(0).integers(1, 2**64, len(self.ids), np.uint64)[ids]
+        counts = np.bincount(row)
+        place, grid = positions(counts)[1], np.zeros((len(counts), width), np.uint64)
+        grid[row[place < width], place[place < width]] = codes[place < width]
 
-def _keys(grid: Ints, wanted: Mask | None = None) -> tuple[Ints, Ints]:
-    """Rows and sums of two codes: a single term is added to the zero. `wanted` is by the sum's last bits."""
-    a, b = np.triu_indices(grid.shape[1], 1)
-    rows, keys = [], []
-    for part in shards(len(grid), ROWS):
-        later = grid[part][:, b]
-        sums = grid[part][:, a] + later
-        present = later > 0
-        if wanted is not None:
-            present &= wanted[sums.view(np.int64) & (len(wanted) - 1)]
-        at = np.flatnonzero(present)
-        rows.append((at // len(a) + part.start).astype(np.int32))
-        keys.append(sums.ravel()[at])
-    return np.concatenate(rows), np.concatenate(keys)
+        def kept(keys: Ints, present: Mask) -> Ints:
+            return np.flatnonzero(present if wanted is None else present & wanted[keys.view(np.int64) & (len(wanted) - 1)])
+
+        (a, b), at = np.triu_indices(width, 1), kept(codes, codes > 0)
+        rows, keys = [row[at].astype(np.int32)], [codes[at]]
+        for part in shards(len(grid), ROWS):
+            later = grid[part][:, b]
+            at = kept(sums := grid[part][:, a] + later, later > 0)
+            rows.append((at // len(a) + part.start).astype(np.int32))
+            keys.append(sums.ravel()[at])
+        return np.concatenate(rows), np.concatenate(keys)
 
 
 class _Pass:
@@ -105,8 +102,8 @@ class _Pass:
 
     def __call__(self, file: Path) -> tuple[Ints, Ints, Ints]:
         shard = pl.read_parquet(file, columns=["terms", "counted"], glob=False)
-        grid, ids = self.vocabulary.grid(shard["terms"], WIDTH[1])
-        entity, key = _keys(grid, self.wanted)
+        row, ids = self.vocabulary.known(shard["terms"])
+        entity, key = self.vocabulary.keys(row, ids, WIDTH[1], self.wanted)
         order = np.argsort(key)  # a search in order stays in the processor's cache
         at = np.searchsorted(self.keys, key[order]).clip(max=len(self.keys) - 1)
         hit = self.keys[at] == key[order]
