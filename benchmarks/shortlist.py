@@ -38,4 +38,6 @@ if __name__ == "__main__":
             whole, first = linked(task, Path(scratch, "whole"))
             with patch.multiple(target, LARGE=0, LARGER=0, SAMPLE=SAMPLE):
                 short, second = linked(task, Path(scratch, "short"))
-        print(f"| {task.name} | {first} | {second} | {len(whole - short)} | {len(short - whole)} |", flush=True)
+        print(
+            f"| {task.name} | {first} | {second} | {len(whole - short)} | {len(short - whole)} |", flush=True
+        )

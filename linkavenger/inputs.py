@@ -20,6 +20,8 @@ from linkavenger.shortlist.target import shelf_for, shortlisted
 from linkavenger.sources import Fetching, Origin, Reading, Source, Triples, read, read_or_spool
 from linkavenger.sources.shelf import Spooled
 
+BYTES = 450  # of memory at the peak of a run, for each statement that it holds
+
 
 @dataclass(frozen=True)
 class Inputs:
@@ -57,6 +59,19 @@ def _whole_of(side: str, triples: Mapping[str, Triples], settings: Settings) -> 
     """What tells a side from another part of the same data."""
     how = Reading.of(side, settings)
     return triples[side].origin.sha256, how.classes, how.sheet, how.graph, how.where
+
+
+def _check_memory(statements: int, step: Steps) -> None:
+    """The estimate is rough, and a machine may swap, so the run goes on."""
+    if (needed := BYTES * statements) < 2**30:
+        return
+    import psutil
+
+    if needed > (total := psutil.virtual_memory().total):
+        step.tell(
+            f"This run may need {needed / 1e9:,.0f} GB of memory, and this machine has {total / 1e9:,.0f}. "
+            "Name the classes to link, or link the source in parts. Make the larger side the target."
+        )
 
 
 def gather(
@@ -99,6 +114,7 @@ def gather(
             f"{triples['source'].origin.name} is both the source and the target. "
             "To find the duplicates within one source, run: linkavenger dedupe SOURCE -o RUN"
         )
+    _check_memory(sum(len(side.frame) for side in triples.values()), step)
     inputs = Inputs(triples, frozenset(), log, fingerprint)
     if folder and not earlier:
         folder.check(

@@ -28,10 +28,10 @@ def progress_bars() -> Iterator[Watcher]:
         yield unwatched
         return
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskID, TimeElapsedColumn
+    from rich.progress import BarColumn, Progress, TaskID, TimeElapsedColumn, TimeRemainingColumn
 
     tasks: dict[str, TaskID] = {}
-    columns = "{task.description}", BarColumn(), TimeElapsedColumn()
+    columns = "{task.description}", BarColumn(), TimeElapsedColumn(), TimeRemainingColumn(), "left"
     with Progress(*columns, console=Console(stderr=True), transient=True) as bars:
 
         def show(step: str, share: float) -> None:

@@ -161,7 +161,7 @@ def _shard(scratch: Path, folder: Path, buckets: tuple[int, int]) -> int:
         name: _lists(packed[own] >> 40, packed[own].astype(np.uint32), len(entities))
         for name, own in (("terms", finds), ("counted", ~finds))
     }
-    write_parquet(entities.select("iri", **lists), folder / f"{buckets[0]:03}.parquet")
+    write_parquet(entities.select("iri", **lists), folder / "{:03}-{:03}.parquet".format(*buckets))
     return len(entities)
 
 

@@ -80,7 +80,9 @@ class Vocabulary:
         grid[row[place < width], place[place < width]] = codes[place < width]
 
         def kept(keys: Ints, present: Mask) -> Ints:
-            return np.flatnonzero(present if wanted is None else present & wanted[keys.view(np.int64) & (len(wanted) - 1)])
+            return np.flatnonzero(
+                present if wanted is None else present & wanted[keys.view(np.int64) & (len(wanted) - 1)]
+            )
 
         (a, b), at = np.triu_indices(width, 1), kept(codes, codes > 0)
         rows, keys = [row[at].astype(np.int32)], [codes[at]]

@@ -16,7 +16,7 @@ from linkavenger.namespaces import TYPE, column_iri, expand
 from linkavenger.profiles.scope import choose
 from linkavenger.progress import Advance, Steps
 from linkavenger.settings import Settings
-from linkavenger.shortlist.index import write_index
+from linkavenger.shortlist.index import BUCKETS, write_index
 from linkavenger.shortlist.search import AT_MOST, search
 from linkavenger.sources import Source, is_url
 from linkavenger.sources.neighbourhood import Spool, neighbourhood
@@ -26,6 +26,7 @@ from linkavenger.sources.triples import Census, Triples, in_languages, to_column
 
 LARGE, LARGER = 2_000_000, 8  # statements, and times the source's, past which a target is shortlisted
 SAMPLE = 40_000  # entities that stand for all those that are no candidates: memory against rare values
+ROOM = 4  # times the size of its statements that an index takes while it is made
 SUBJECT, PREDICATE, OBJECT = pl.col("subject"), pl.col("predicate"), pl.col("object")
 
 
@@ -112,7 +113,11 @@ def _index(target: Spooled, classes: list[str], settings: Settings, advance: Adv
         {iri for name in settings.ignore for iri in (*expand(name, target.origin.prefixes), column_iri(name))}
     )
     folder = target.spool.folder / f"index-{key_of(classes, ignored, settings.language)[:16]}"
-    if not folder.exists():
+    if not (files := _shards_in(folder)):
+        needed = ROOM * sum(file.stat().st_size for file in target.spool.files)
+        if needed > shutil.disk_usage(target.spool.folder).free:
+            raise OSError(f"its index needs about {needed / 1e6:,.0f} MB more")
+        shutil.rmtree(folder, ignore_errors=True)
         shutil.rmtree(work := target.spool.folder / "unfinished", ignore_errors=True)
         (work / "index").mkdir(parents=True)
         write_index(
@@ -125,7 +130,14 @@ def _index(target: Spooled, classes: list[str], settings: Settings, advance: Adv
         )
         (work / "index").rename(folder)
         shutil.rmtree(work)
-    return sorted(folder.iterdir())
+    return files or _shards_in(folder)
+
+
+def _shards_in(folder: Path) -> list[Path]:
+    """None unless they are all there. Each is named for its first and its last bucket."""
+    files = sorted(folder.glob("*-*.parquet"))
+    spans = (map(int, file.stem.split("-")) for file in files)
+    return files if sum(last - first + 1 for first, last in spans) == BUCKETS else []
 
 
 def _index_of(statements: pl.DataFrame, iris: pl.Series) -> pl.DataFrame:

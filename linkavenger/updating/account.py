@@ -28,8 +28,8 @@ def account(comparison: Comparison, after: Linkset, scope: Scope, profiles: Prof
     for side, ids, changed in zip(
         earlier.run.record["inputs"], comparison.ids, comparison.changed, strict=False
     ):
-        new = len(changed) - ids.count()
-        entities[side] = {"new": new, "changed": int(changed.sum()) - new, "gone": ids.null_count()}
+        old = int(changed[ids.drop_nulls()].sum())
+        entities[side] = {"new": int(changed.sum()) - old, "changed": old, "gone": ids.null_count()}
     then = trained_on(earlier) if earlier.model else None
     found = misfits(then, outline(after, (profiles.source, profiles.target))) if then else []
     return Account(time, _changes(comparison, after, scope, time), entities, found, then)

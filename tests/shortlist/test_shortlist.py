@@ -1,0 +1,176 @@
+"""The limits are lowered, so that a target of a few thousand entities counts as large."""
+
+import csv
+import random
+import shutil
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from linkavenger import Settings, SettingsError, SourceError, link, update
+from linkavenger.review.rescoring import Scorer
+from linkavenger.sources.dump import Dump
+from tests.support import diagonal, ends, people, records, words
+
+B = "http://b.example/"
+THEIRS = people(4000, 1)
+OURS = [*THEIRS[:60], *people(30, 2)]
+SHAPES = {
+    "flat": '<{B}{k}> <{B}name> "{name}" .\n<{B}{k}> <{B}born> "{born}" .\n<{B}{k}> <{B}town> "{town}" .\n',
+    "blank nodes": '<{B}{k}> <{B}called> _:a{k} .\n_:a{k} <{B}form> _:b{k} .\n_:b{k} <{B}name> "{name}" .\n'
+    '<{B}{k}> <{B}birth> _:c{k} .\n_:c{k} <{B}date> "{born}" .\n',
+    "named nodes": "<{B}{k}> <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <{B}Person> .\n"
+    '<{B}{k}> <{B}called> <{B}a{k}> .\n<{B}a{k}> <{B}text> "{name}" .\n<{B}{k}> <{B}born> "{born}" .\n',
+}
+
+
+@pytest.fixture(autouse=True)
+def small_limits(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    for name, value in {
+        "shortlist.target.LARGE": 5000,
+        "shortlist.target.SAMPLE": 300,
+        "shortlist.index.SHARD": 10_000,
+        "sources.neighbourhood.FILE": 3000,
+        "sources.lines.CHUNK": 2**17,
+    }.items():
+        monkeypatch.setattr(f"linkavenger.{name}", value)
+
+
+def dump(rows=THEIRS, shape="flat"):
+    """With its statements in no order."""
+    lines = "".join(SHAPES[shape].format(B=B, k=k, **row) for k, row in enumerate(rows)).splitlines(True)
+    random.Random(0).shuffle(lines)
+    Path("big.nt").write_text("".join(lines))
+    return "big.nt"
+
+
+def unreadable(monkeypatch):
+    monkeypatch.setattr(Dump, "batches", lambda *_: pytest.fail("the dump was parsed again"))
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_shortlist_gives_the_links_of_the_whole_target(shape, monkeypatch):
+    settings = Settings(target_class=[B + "Person"] * (shape == "named nodes"))
+    short = link(records("a", OURS), dump(shape=shape), settings)
+    monkeypatch.setattr("linkavenger.shortlist.target.LARGE", 10**9)
+    whole = link(records("a", OURS), "big.nt", settings)
+    assert ends(short.links) == ends(whole.links) == diagonal(60)
+    assert short.target_entities < 1200 < whole.target_entities == 4000
+    assert any("has 4,000 entities" in note for note in short.notes)
+    assert [path.name for path in Path().iterdir()] == ["big.nt"]
+
+
+def test_a_table_is_shortlisted_too():
+    with Path("big.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(
+            [["id", *THEIRS[0]], *([k, *row.values()] for k, row in enumerate(THEIRS))]
+        )
+    linkset = link(records("a", OURS), "big.csv", Settings(target_base=B))
+    assert (ends(linkset.links), linkset.target_entities < 1200) == (diagonal(60), True)
+
+
+def test_words_are_as_common_as_in_the_whole_target(monkeypatch):
+    def rarity(run):
+        lexicon = Scorer.load(Path(run)).profiles.lexicon
+        return pl.DataFrame({"word": lexicon.words, run: lexicon.idf})
+
+    link(records("a", OURS), dump(), output="short")
+    monkeypatch.setattr("linkavenger.shortlist.target.LARGE", 10**9)
+    link(records("a", OURS), "big.nt", output="whole")
+    ours = [word.lower() for row in OURS for word in (*row["name"].split(), row["town"])]
+    both = rarity("short").join(rarity("whole"), on="word").filter(pl.col("word").is_in(ours))
+    assert len(both) > 100
+    assert (both["short"] - both["whole"]).abs().max() < 0.02
+
+
+def test_the_odds_are_those_among_all_entities(monkeypatch, command):
+    def odds(run):
+        linkset = link(records("a", OURS), "big.nt", output=run)
+        assert "among 4,000 entities" in command("explain", run, "http://a.example/1").stdout
+        pairs = linkset.table.filter(outcome="linked")
+        sums = Scorer.load(Path(run)).sums(pairs.select("source_id", "target_id"))
+        return sum(term.weight for own in sums for term in next(iter(own.against.values()))) / len(sums)
+
+    dump()
+    short = odds("short")
+    monkeypatch.setattr("linkavenger.shortlist.target.LARGE", 10**9)
+    assert short == pytest.approx(odds("whole"), abs=1)
+
+
+def test_a_common_name_finds_its_namesakes_and_no_link():
+    name = f"{THEIRS[1]['name'].split()[0]} {THEIRS[2]['name'].split()[1]}"
+    theirs = [row | {"name": name} if k % 8 == 7 and k > 60 else row for k, row in enumerate(THEIRS)]
+    linkset = link(records("a", [*OURS, name]), dump(theirs))
+    assert ends(linkset.links) == diagonal(60)
+    assert name in linkset.to_polars(None).filter(source_label=name)["target_label"]
+
+
+def test_a_known_link_is_kept_however_unlike_its_ends_are():
+    Path("known.nt").write_text(f"<http://a.example/70> <http://www.w3.org/2002/07/owl#sameAs> <{B}3333> .\n")
+    assert (70, 3333) in ends(link(records("a", OURS), dump(), Settings(known="known.nt")).links)
+
+
+def test_an_ignored_field_finds_nothing():
+    ours = records("a", [{"name": row["name"]} for row in THEIRS[:60]])
+    linkset = link(ours, dump(), Settings(ignore=B + "name"))
+    assert linkset.entities[1]["iri"].is_in([f"{B}{k}" for k in range(60)]).sum() < 20
+
+
+def test_a_prepared_target_serves_other_runs_until_it_changes(monkeypatch):
+    settings = Settings(prepared="shelf")
+    first = link(records("a", OURS), dump(), settings, output="run")
+    with monkeypatch.context() as patch:
+        unreadable(patch)
+        assert link(records("a", OURS), "big.nt", settings).links == first.links
+        assert ends(link(records("a", THEIRS[100:130]), "big.nt", settings).links) == {
+            (k, 100 + k) for k in range(30)
+        }
+        assert link(records("a", THEIRS[:2000]), "big.nt", settings).target_entities == 4000
+    dump([THEIRS[-1], *THEIRS[1:-1], THEIRS[0]])
+    assert (0, 3999) in ends(link(records("a", OURS), "big.nt", settings).links)
+    assert len([path for path in Path("shelf").iterdir() if path.is_dir()]) == 1
+
+
+def test_an_update_reads_the_target_no_more_and_counts_nothing_in_it_as_new(monkeypatch):
+    link(records("a", OURS), dump(), output="run")
+    unreadable(monkeypatch)
+    done = update("run", records("a", [*OURS, THEIRS[500]]))
+    assert ends(done.linkset.links) == diagonal(60) | {(90, 500)}
+    assert (len(done.changes), set(done.entities["target"].values())) == (1, {0})
+
+
+@pytest.mark.parametrize("lost", ["prepared.json", "statements-000001.parquet", "index-*", "index-*/000-*"])
+def test_an_unfinished_or_damaged_form_is_made_again(lost):
+    first = link(records("a", OURS), dump(), output="run")
+    path = next(Path("run/state/prepared/target").glob(lost))
+    shutil.rmtree(path) if path.is_dir() else path.unlink()
+    assert link(records("a", OURS), "big.nt", output="run").links == first.links
+
+
+def test_a_dump_that_is_cut_short_is_never_kept_as_whole():
+    Path(dump()).write_text(Path("big.nt").read_text()[:-20])
+    for _ in range(2):
+        with pytest.raises(SourceError, match="the last"):
+            link(records("a", OURS), "big.nt", output="run")
+    assert ends(link(records("a", OURS), dump(), output="run").links) == diagonal(60)
+
+
+def test_a_lack_of_room_is_named_before_the_index_is_made(monkeypatch):
+    monkeypatch.setattr("shutil.disk_usage", lambda _: shutil._ntuple_diskusage(1, 1, 1000))
+    with pytest.raises(SourceError, match=r"needs about .* --prepared"):
+        link(records("a", OURS), dump(), output="run")
+
+
+def test_a_source_that_shares_nothing_or_a_wrong_class_is_no_crash():
+    assert link(records("a", words(5, "strangers")), dump(shape="named nodes")).counts["no match"] == 5
+    with pytest.raises(SettingsError, match=r"Person \(4,000\)"):
+        link(records("a", OURS), "big.nt", Settings(target_class=B + "Persons"))
+
+
+def test_a_run_that_cannot_fit_says_so_before_it_profiles(monkeypatch, caplog):
+    monkeypatch.setattr("linkavenger.inputs.BYTES", 2**40)
+    caplog.set_level("INFO", "linkavenger")
+    link(records("a", OURS), records("b", OURS))
+    assert "of memory, and this machine has" in caplog.text
