@@ -62,6 +62,27 @@ def test_a_shortlist_gives_the_links_of_the_whole_target(shape, monkeypatch):
     assert [path.name for path in Path().iterdir()] == ["big.nt"]
 
 
+def test_the_order_of_the_statements_changes_nothing():
+    first = link(records("a", OURS), dump(shape="blank nodes"))
+    Path("big.nt").write_text("".join(sorted(Path("big.nt").read_text().splitlines(True))))
+    assert link(records("a", OURS), "big.nt").to_polars(None).equals(first.to_polars(None))
+
+
+def test_a_place_with_another_name_is_found_by_its_position():
+    rng = random.Random(0)
+    places = [
+        {"name": name, "at": f"{rng.uniform(35, 60):.5f} {rng.uniform(1, 30):.5f}"} for name in words(4000, 1)
+    ]
+    records("b", places).serialize("big.nt", "nt", encoding="utf-8")
+    ours = [
+        {"name": name, "at": place["at"][:-1].replace(" ", "1 ") + "0"}
+        for name, place in zip(words(40, 2), places, strict=False)
+    ]
+    found = link(records("a", ours), "big.nt").entities[1]["iri"]
+    assert len(found) < 1000
+    assert {f"{B}{k}" for k in range(40)} <= set(found)
+
+
 def test_a_table_is_shortlisted_too():
     with Path("big.csv").open("w", newline="") as file:
         csv.writer(file).writerows(
@@ -85,7 +106,7 @@ def test_words_are_as_common_as_in_the_whole_target(monkeypatch):
     assert (both["short"] - both["whole"]).abs().max() < 0.02
 
 
-def test_the_odds_are_those_among_all_entities(monkeypatch, command):
+def test_the_odds_are_among_all_entities_and_no_surer_than_from_the_whole(monkeypatch, command):
     def odds(run):
         linkset = link(records("a", OURS), "big.nt", output=run)
         assert "among 4,000 entities" in command("explain", run, "http://a.example/1").stdout
@@ -96,7 +117,7 @@ def test_the_odds_are_those_among_all_entities(monkeypatch, command):
     dump()
     short = odds("short")
     monkeypatch.setattr("linkavenger.shortlist.target.LARGE", 10**9)
-    assert short == pytest.approx(odds("whole"), abs=1)
+    assert 0 <= odds("whole") - short < 6  # a sample cannot show that a value is unique
 
 
 def test_a_common_name_finds_its_namesakes_and_no_link():
