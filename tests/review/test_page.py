@@ -1,6 +1,7 @@
 """The page in a real browser, against the real command."""
 
 import json
+import re
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -284,9 +285,12 @@ def test_keys_that_outrun_the_server_are_counted_and_land_nowhere(serve, tab, ti
     page, held = tab(serve(ties)), []
     page.route("**/cases", lambda route: held.append(route), times=1)
     page.keyboard.type("n" * 20)
-    expect(page.locator("#problems")).to_contain_text("did nothing: 4.")
+    expect(page.locator("#problems")).to_contain_text("did nothing")
+    # How many cases were at hand depends on what had arrived, but every key is either a verdict or counted.
+    missed = int(re.search(r"did nothing: (\d+)", page.locator("#problems").inner_text())[1])
     held[0].continue_()
-    counted(page, 16)
+    counted(page, 20 - missed)
+    assert len({row["source"] for row in logged(ties)}) == 20 - missed
     assert shown(page) not in [row["source"] for row in logged(ties)]
 
 
