@@ -26,7 +26,9 @@ from linkavenger.values.predicates import gives_any_name
 from linkavenger.values.words import split_words
 
 SHARD = 1_500_000  # terms that are sorted at once: memory against the number of reads
+FEW = 40  # shards past which they grow fourfold, since each reads from every file
 BUCKETS = 256
+SLOTS = 2**20  # in which the terms of a shard are counted, to tell the rare ones
 NAMING, PLAIN = 16, 8  # the weight of a word in a name, and in any other short value
 LENT = 6, 30  # terms that a node lends to those that only refer to it, and to those that it is part of
 KEPT = 40  # terms of an entity by which it can be found
@@ -57,12 +59,14 @@ def write_index(
         iris = iris.filter(~iris.str.starts_with(BLANK))
         _write(pl.DataFrame({"node": iris.hash(), "iri": iris}), scratch / f"entities-{k}")
         terms, edges = _terms_and_edges(kept(statements), iris)
-        _write(edges, scratch / f"edges-{k}")
+        if len(edges):
+            _write(edges, scratch / f"edges-{k}")
         return _write(terms, scratch / f"terms0-{k}")
 
-    count = min(run(split, range(len(files)), 0, 0.7) // SHARD + 1, BUCKETS)
+    needed = run(split, range(len(files)), 0, 0.7) // SHARD + 1
+    count = min(needed, max(FEW, needed // 4), BUCKETS)
     ranges = [(k * BUCKETS // count, (k + 1) * BUCKETS // count - 1) for k in range(count)]
-    for hop in range(1, HOPS):
+    for hop in range(1, HOPS) if any(scratch.glob("edges-*")) else ():
         if not run(partial(_lend, scratch, hop), ranges, 0.7, 0):
             break
     run(partial(_shard, scratch, folder), ranges, 0.7, 0.3)
@@ -88,7 +92,7 @@ def _terms_and_edges(statements: pl.DataFrame, iris: pl.Series) -> tuple[pl.Data
 def _terms(values: pl.DataFrame) -> pl.DataFrame:
     """node, term, weight, naming. A whole value finds something only if it is a name of several words."""
     texts, ids = distinct(values["text"])
-    words = split_words(texts)
+    words = split_words(texts, in_order=False)
     terms, held = word_terms(words.vocabulary), words.of_text[ids]
     length, naming, value = sizes(held), values["naming"].to_numpy(), entry_rows(held)
     weight = np.ceil(np.where(naming, NAMING, PLAIN) * np.sqrt(SHORT / length.clip(SHORT))).astype(np.uint8)
@@ -123,8 +127,6 @@ def _roughly(words: pl.Series) -> tuple[Ints, Mask]:
 def _lend(scratch: Path, hop: int, buckets: tuple[int, int]) -> int:
     """Give an entity the words of the nodes that are part of it, and the names of those that it refers to."""
     edges = _read(scratch, "edges", buckets).unique()
-    if edges.is_empty():
-        return 0
     entities = _read(scratch, "entities", buckets)["node"].implode()
     private = (pl.len().over(NODE) <= PRIVATE) & ~NODE.is_in(entities)
     edges = edges.select(NODE, "owner", gives_name="naming", part=pl.col("blank") | private)
@@ -140,17 +142,16 @@ def _lend(scratch: Path, hop: int, buckets: tuple[int, int]) -> int:
 
 
 def _shard(scratch: Path, folder: Path, buckets: tuple[int, int]) -> int:
-    entities = _read(scratch, "entities", buckets).unique("node").sort("iri")
+    entities = _read(scratch, "entities", buckets).unique("node").sort("node")
     rows = _read(scratch, "terms?", buckets).join(entities.select(NODE).with_row_index("entity"), on="node")
     entity, term, weight = (rows[name].to_numpy().astype(np.uint64) for name in ("entity", "term", "weight"))
     # Three fields in one integer sort many times faster than three keys.
     packed = np.sort(entity << 40 | term << 8 | weight)
     packed = packed[np.diff(packed >> 8, append=np.uint64(2**63)) > 0]
     entity, term, weight = packed >> 40, packed >> 8 & 0xFFFFFFFF, packed & 0xFF
-    slot = (term & (2**22 - 1)).astype(np.int32)
-    rarity = np.log(
-        (len(entities) + 1) / np.minimum(np.bincount(slot), len(entities)).clip(1), dtype=np.float32
-    )
+    slot = (term & (SLOTS - 1)).astype(np.int32)
+    holders = np.bincount(slot).clip(1, len(entities)).astype(np.float32)
+    rarity = np.log((len(entities) + 1) / holders)
     worth = np.ceil(weight.astype(np.float32) * rarity[slot]).clip(max=255).astype(np.uint64)
     packed = np.sort(entity << 40 | (255 - worth) << 32 | term)
     starts = np.searchsorted(packed >> 40, np.arange(len(entities) + 1, dtype=np.uint64))
@@ -175,7 +176,7 @@ def _lists(entity: Ints, term: Ints, size: int) -> pl.Series:
 def _write(rows: pl.DataFrame, path: Path) -> int:
     bucket = (rows["node"].to_numpy() >> 56).astype(np.uint8)
     order = np.argsort(bucket, kind="stable")
-    write_parquet(rows[order].with_columns(bucket=bucket[order]), path, groups=32)
+    write_parquet(rows.rechunk()[order].with_columns(bucket=bucket[order]), path, groups=32)
     return len(rows)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO, NamedTuple
 
+import numpy as np
 import polars as pl
 import pyoxigraph as ox
 
@@ -61,7 +62,10 @@ class Lines:
             if len(rest) == LONGEST_LINE:
                 raise SyntaxError(f"a line is longer than the limit of {LONGEST_LINE >> 20} MB")
             chunk = (chunk + rest).removeprefix(codecs.BOM_UTF8)
-            lines = chunk.count(b"\n") + (not chunk.endswith(b"\n"))
+            # NumPy counts several times faster than bytes do, and without the interpreter's lock.
+            lines = int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n"))) + (
+                not chunk.endswith(b"\n")
+            )
             yield chunk, number, lines
             number += lines
 

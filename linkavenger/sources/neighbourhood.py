@@ -14,7 +14,7 @@ from linkavenger.sources.triples import BLANK, SCHEMA
 HOPS = 4  # reaches a date in an event-style model; each more hop adds time and distant noise
 PRIVATE = 3  # a node that more statements point at is a thing of its own, known by its label
 BLANK_DEPTH = 60  # enough for a long list
-FILE = 200_000  # statements in one file of a spool: memory against the cost of each file
+FILE = 500_000  # statements in one file of a spool: memory against the cost of each file
 SUBCLASS = RDFS + "subClassOf"
 
 SUBJECT, PREDICATE, OBJECT = pl.col("subject"), pl.col("predicate"), pl.col("object")
@@ -67,6 +67,10 @@ class Spool:
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.files = folder, sorted(folder.glob("statements-*.parquet"))
+        self.references = [
+            file.with_name(file.name.replace("statements", "references")) for file in self.files
+        ]
+        """The statements that point at a node, again: most dumps have far fewer of those to go through."""
 
     @classmethod
     def of(cls, batches: Iterable[pl.DataFrame], folder: Path) -> Spool:
@@ -75,7 +79,8 @@ class Spool:
         for batch in chain(batches, [None]):
             waiting += [] if batch is None else [batch]
             if waiting and (batch is None or sum(map(len, waiting)) >= FILE):
-                write_parquet(pl.concat(waiting), folder / f"statements-{written:06}.parquet")
+                write_parquet(rows := pl.concat(waiting), folder / f"statements-{written:06}.parquet")
+                write_parquet(rows.filter(REFERENCE), folder / f"references-{written:06}.parquet")
                 waiting, written = [], written + 1
         return cls(folder)
 
@@ -107,7 +112,8 @@ class Spool:
         return pl.concat(parts)
 
     def pointing_at(self, nodes: pl.Series) -> pl.Series:
-        edges = self.select(REFERENCE, OBJECT.is_in(nodes.implode())).unique()
+        references = pl.scan_parquet(self.references, glob=False)
+        edges = references.filter(OBJECT.is_in(nodes.implode())).collect(engine="streaming").unique()
         return edges.filter(pl.len().over(OBJECT, PREDICATE) <= PRIVATE)["subject"]
 
     def select(self, *tests: pl.Expr) -> pl.DataFrame:

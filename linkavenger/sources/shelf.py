@@ -56,7 +56,7 @@ class Shelf:
         spool = Spool(self.folder)
         if (
             record["key"] != _key(files, list(map(_sha256, files)), how)
-            or len(spool.files) != record["files"]
+            or _parts(self.folder) != record["parts"]
         ):
             return None
         origin = Origin(**record["origin"])
@@ -78,7 +78,7 @@ class Shelf:
         self, spool: Spool, origin: Origin, files: Sequence[Path], hashes: list[str], how: Reading
     ) -> Spooled:
         """Let later runs `find` it. The `hashes` are of the files as they were read."""
-        record = {"key": _key(files, hashes, how), "files": len(spool.files), "origin": asdict(origin)}
+        record = {"key": _key(files, hashes, how), "parts": _parts(self.folder), "origin": asdict(origin)}
         (self.folder / RECORD).write_text(json.dumps(record))
         return Spooled(spool, origin)
 
@@ -93,6 +93,10 @@ def no_room(folder: Path, error: OSError) -> str:
         f"Cannot keep the prepared target in {folder.parent}: {error.strerror or error}. "
         "Make room there, or name another folder with --prepared."
     )
+
+
+def _parts(folder: Path) -> dict[str, int]:
+    return {file.name: file.stat().st_size for file in folder.glob("*.parquet")}
 
 
 def _key(files: Sequence[Path], hashes: list[str], how: Reading) -> str:

@@ -32,12 +32,12 @@ class Words:
     """The words of some texts."""
 
     vocabulary: pl.Series
-    """The distinct words, sorted."""
+    """The distinct words, sorted if they were asked for in order."""
     of_text: Matrix
     """Texts by words, ones."""
 
 
-def split_words(texts: pl.Series) -> Words:
+def split_words(texts: pl.Series, in_order: bool = True) -> Words:
     """Split texts. The costly work is done once for each distinct run of non-space characters."""
     at = texts.str.contains_any(["d.", "né", "#", *SIGNS]).arg_true()
     spelled = texts.gather(at).str.replace(r"\b([A-G])#", "$1♯").str.replace_many(SIGNS)
@@ -47,7 +47,7 @@ def split_words(texts: pl.Series) -> Words:
     runs = texts.str.head(TEXT_LIMIT).str.split(" ")
     spellings, run_ids = distinct(runs.explode())
     words = _words_of(spellings)
-    vocabulary, word_ids = distinct(words["word"], in_order=True)
+    vocabulary, word_ids = distinct(words["word"], in_order)
     in_text = matrix(np.repeat(np.arange(len(texts)), runs.list.len()), run_ids, (len(texts), len(spellings)))
     in_run = matrix(words["run"], word_ids, (len(spellings), len(vocabulary)))
     return Words(vocabulary, pattern(in_text @ in_run))
@@ -71,7 +71,9 @@ def _words_of(runs: pl.Series) -> pl.DataFrame:
     foreign = frame.filter(~plain).with_columns(text.str.normalize("NFKC"))
     spelled = foreign["text"].str.replace_all(UNSPACED + r"|\p{S}", " ").str.replace_all(VOWEL_POINTS, "")
     latin = foreign.with_columns(text=pl.Series([anyascii(run) for run in spelled], dtype=pl.String))
-    frame = pl.concat([frame.filter(plain), latin]).with_columns(text.str.to_lowercase())
+    frame = pl.concat([frame.filter(plain), latin]).with_columns(
+        text.str.to_lowercase().str.strip_chars(",;:()")
+    )
     simple = text.str.contains("^[a-z]+$")
     tidy = text.str.replace_all("['`]", "").str.replace_all(r"(\d)\.0+\b", "$1")
     compounds = (
