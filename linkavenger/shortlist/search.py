@@ -15,7 +15,7 @@ from linkavenger.parallel import THREADS, shards, spread
 from linkavenger.progress import Advance
 
 WIDTH = 12, 9  # terms of a source entity and of a target entity, every two of which are a key
-HOLDERS = 100  # target entities with a key, above which it is dropped: time against recall
+HOLDERS = 40  # target entities with a key, above which it is dropped: time against recall
 LAST_RESORT = 3  # keys of each source entity that may have up to `POSTINGS` holders
 ALWAYS, AT_MOST, CLOSE = 4, 12, 0.5  # candidates of an entity, and the share of the best score that is close
 ROWS = 20_000  # entities whose keys are held at once
@@ -40,7 +40,7 @@ def search(source: pl.DataFrame, files: Sequence[Path], lengths: Sequence[int], 
     # One shard is a fair sample, and shows which keys are too common to follow through the others.
     first = _Pass(vocabulary, keys, np.ones(len(keys), bool))(files[0])
     expected = np.bincount(first[0], minlength=len(keys)) * (starts[-1] / max(lengths[0], 1))
-    followed = _worth_following(queries, expected, max(HOLDERS, 3 * len(files)))
+    followed = _worth_following(queries, expected, max(HOLDERS, 1.5 * len(files)))
     first = _with_few_of_the_rest(first, followed)
     found = [first, *spread(_Pass(vocabulary, keys, followed), files[1:], advance, THREADS)]
     held = np.concatenate([part[1] + np.int32(start) for part, start in zip(found, starts, strict=False)])
@@ -80,9 +80,7 @@ class Vocabulary:
         grid[row[place < width], place[place < width]] = codes[place < width]
 
         def kept(keys: Ints, present: Mask) -> Ints:
-            return np.flatnonzero(
-                present if wanted is None else present & wanted[keys.view(np.int64) & (len(wanted) - 1)]
-            )
+            return np.flatnonzero(present if wanted is None else present & wanted[_slots(keys, wanted)])
 
         (a, b), at = np.triu_indices(width, 1), kept(codes, codes > 0)
         rows, keys = [row[at].astype(np.int32)], [codes[at]]
@@ -94,19 +92,26 @@ class Vocabulary:
         return np.concatenate(rows), np.concatenate(keys)
 
 
+def _slots(keys: Ints, table: Mask) -> Ints:
+    return np.asarray(keys.view(np.int64) & (len(table) - 1))
+
+
 class _Pass:
     """Of one shard: the keys that its entities have, those entities, and the holders of each term."""
 
     def __init__(self, vocabulary: Vocabulary, keys: Ints, followed: Mask) -> None:
         self.vocabulary, self.ids, self.keys = vocabulary, np.flatnonzero(followed), keys[followed]
-        self.wanted = np.zeros(2 ** (8 * len(self.keys)).bit_length(), bool)
-        self.wanted[self.keys.view(np.int64) & (len(self.wanted) - 1)] = True
+        self.wanted = np.zeros((2, 2 ** (4 * len(self.keys)).bit_length()), bool)
+        """A Bloom filter, by each half of a key."""
+        for table, half in zip(self.wanted, (self.keys, self.keys >> 32), strict=True):
+            table[_slots(half, table)] = True
 
     def __call__(self, file: Path) -> tuple[Ints, Ints, Ints]:
         shard = pl.read_parquet(file, columns=["terms", "counted"], glob=False)
         row, ids = self.vocabulary.known(shard["terms"])
-        entity, key = self.vocabulary.keys(row, ids, WIDTH[1], self.wanted)
-        order = np.argsort(key)  # a search in order stays in the processor's cache
+        entity, key = self.vocabulary.keys(row, ids, WIDTH[1], self.wanted[0])
+        likely = np.flatnonzero(self.wanted[1][_slots(key >> 32, self.wanted[1])])
+        order = likely[np.argsort(key[likely])]  # a search in order stays in the processor's cache
         at = np.searchsorted(self.keys, key[order]).clip(max=len(self.keys) - 1)
         hit = self.keys[at] == key[order]
         ids = np.r_[ids, self.vocabulary.known(shard["counted"])[1]]
@@ -114,7 +119,7 @@ class _Pass:
         return self.ids[at[hit]].astype(np.int32), entity[order[hit]], counts
 
 
-def _worth_following(queries: Matrix, expected: Ints, limit: int) -> Mask:
+def _worth_following(queries: Matrix, expected: Ints, limit: float) -> Mask:
     """The keys with few holders, and each entity's rarest, so that a common name finds its namesakes."""
     cost = expected[queries.indices]
     order = np.argsort(entry_rows(queries) * (cost.max(initial=0) + 1) + cost, kind="stable")
@@ -126,7 +131,6 @@ def _worth_following(queries: Matrix, expected: Ints, limit: int) -> Mask:
 
 def _with_few_of_the_rest(first: tuple[Ints, Ints, Ints], followed: Mask) -> tuple[Ints, Ints, Ints]:
     """A key that is dropped keeps some holders, so that an entity with no rarer one has look-alikes."""
-    order = np.lexsort(first[1::-1])
-    key, entity = first[0][order], first[1][order]
+    key, entity = np.divmod(np.sort(first[0].astype(np.int64) << 32 | first[1]), 2**32)
     kept = followed[key] | (positions(np.bincount(key))[1] < ALWAYS)
-    return key[kept], entity[kept], first[2]
+    return key[kept].astype(np.int32), entity[kept].astype(np.int32), first[2]
