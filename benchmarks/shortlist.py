@@ -36,7 +36,7 @@ if __name__ == "__main__":
     for task in map(Path, sys.argv[1:]):
         with tempfile.TemporaryDirectory() as scratch:
             whole, first = linked(task, Path(scratch, "whole"))
-            with patch.multiple(target, LARGE=0, LARGER=0, SAMPLE=SAMPLE):
+            with patch.multiple(target, LARGE=0, LARGER=0, SAMPLE=SAMPLE, SHARE=0.5):
                 short, second = linked(task, Path(scratch, "short"))
         print(
             f"| {task.name} | {first} | {second} | {len(whole - short)} | {len(short - whole)} |", flush=True

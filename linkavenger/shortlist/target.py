@@ -25,7 +25,8 @@ from linkavenger.sources.shelf import Shelf, Spooled, no_room
 from linkavenger.sources.triples import Census, Triples, in_languages, to_columns
 
 LARGE, LARGER = 2_000_000, 8  # statements, and times the source's, past which a target is shortlisted
-SAMPLE = 40_000  # entities that stand for all those that are no candidates: memory against rare values
+# The share of the entities that stand for all those that are no candidates, and how many at most.
+SHARE, SAMPLE = 0.02, 40_000
 ROOM = 4  # times the size of its statements that an index takes while it is made
 SUBJECT, PREDICATE, OBJECT = pl.col("subject"), pl.col("predicate"), pl.col("object")
 
@@ -90,7 +91,7 @@ def shortlisted(
             .with_row_index()
             .with_columns(
                 found=pl.col("index").is_in(pl.Series(found.candidates, dtype=pl.UInt32).implode()),
-                drawn=pl.col("iri").hash() < 2**64 * SAMPLE // sum(lengths),
+                drawn=pl.col("iri").hash() < int(2**64 * min(SHARE, SAMPLE / sum(lengths))),
             )
             .filter(pl.col("found") | pl.col("drawn") | pl.col("iri").is_in(cited.unique().implode()))
             .collect(engine="streaming")

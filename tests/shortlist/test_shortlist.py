@@ -31,6 +31,7 @@ def small_limits(monkeypatch, tmp_path):
     for name, value in {
         "shortlist.target.LARGE": 5000,
         "shortlist.target.SAMPLE": 300,
+        "shortlist.target.SHARE": 0.5,
         "shortlist.index.SHARD": 10_000,
         "sources.neighbourhood.FILE": 3000,
         "sources.lines.CHUNK": 2**17,
