@@ -10,7 +10,9 @@ from linkavenger.lookup.presets import read_preset
 from tests.support import CONCERTS, LIBRARY, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-NEEDS_MORE = r"--llm|--embedder|--lookup|--base-model|--cluster|https://\S*sparql|review run( --audit)?$"
+NEEDS_MORE = (
+    r"--llm|--embedder|--lookup|--base-model|--cluster|--prepared|https://\S*sparql|review run( --audit)?$"
+)
 
 
 def examples(language):

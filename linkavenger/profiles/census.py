@@ -25,7 +25,7 @@ def value_terms(words_of: Matrix, terms: Ints) -> Ints:
 def weights_of(iris: pl.Series, census: Census) -> Floats:
     """How many entities each stands for: a candidate for itself, and the sample for all the rest."""
     sampled = iris.is_in(census.sample.implode()).to_numpy()
-    return np.where(sampled, 1 + census.unlisted / max(int(sampled.sum()), 1), 1).astype(np.float32)
+    return np.asarray(1 + sampled * (census.unlisted / max(int(sampled.sum()), 1)), np.float32)
 
 
 def corrected(census: Census, terms: Ints, seen: Floats | Ints, estimated: Floats) -> Floats:

@@ -148,7 +148,9 @@ def _shard(scratch: Path, folder: Path, buckets: tuple[int, int]) -> int:
     # Three fields in one integer sort many times faster than three keys.
     packed = np.sort(entity << 40 | term << 8 | weight)
     packed = packed[np.diff(packed >> 8, append=np.uint64(2**63)) > 0]
-    entity, term, weight = packed >> 40, packed >> 8 & 0xFFFFFFFF, packed & 0xFF
+    entity, term, weight = (
+        part.view(np.uint64) for part in (packed >> 40, packed >> 8 & 0xFFFFFFFF, packed & 0xFF)
+    )
     slot = (term & (SLOTS - 1)).astype(np.int32)
     holders = np.bincount(slot).clip(1, len(entities)).astype(np.float32)
     rarity = np.log((len(entities) + 1) / holders)
