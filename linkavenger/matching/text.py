@@ -64,6 +64,8 @@ class TextCells:
         self._against_siblings(judged & counted, left, best, of_value[best], spelling)
         # An entity has no siblings of a kind that differs in a field which it lacks.
         lacked = np.bincount(of_value, minlength=measured.size).reshape(self.shape) == 0
+        # Nor does a sibling differ in a value that is equal, though its words were counted in another field.
+        lacked.flat[of_value[chosen & (own == 0) & words.equal]] = True
         self.cells.changed[:] += np.float32(np.log(UNNOTICED)) * lacked
         self.left: Mask = left & self.bag.short[words.row]
 
