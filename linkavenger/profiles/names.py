@@ -13,6 +13,7 @@ from linkavenger.values.predicates import naming_rank
 OPAQUE = r"^[A-Za-z_-]*\d[\d_.-]*[Xx]?$|\d[A-Za-z]+\d|^[0-9a-fA-F-]{8,}$|^[A-Za-z0-9]{0,2}$"
 
 NODE, PREDICATE, OBJECT = pl.col("node"), pl.col("predicate"), pl.col("object")
+FOREIGN = ~pl.col("language").str.contains("^(en|mul)(-|$)").fill_null(True)
 
 
 def naming_ranks(predicates: pl.Series) -> dict[str, int]:
@@ -23,8 +24,7 @@ def naming_ranks(predicates: pl.Series) -> dict[str, int]:
 def labels(names: pl.DataFrame, references: pl.DataFrame, ranks: dict[str, int]) -> pl.DataFrame:
     """One label for each node that has any of the `names`, English or untagged if there is one."""
     rank = PREDICATE.replace_strict(ranks, return_dtype=pl.Int8).alias("rank")
-    foreign = ~pl.col("language").str.contains("^(en|mul)(-|$)").fill_null(True)
-    plain = names.select(NODE, rank, foreign=foreign, label=OBJECT)
+    plain = names.select(NODE, rank, foreign=FOREIGN, label=OBJECT)
     # SKOS-XL and BIBFRAME put the text one node further on.
     naming = references.filter(PREDICATE.is_in(list(ranks))).select(NODE, rank, "next")
     both = pl.concat(

@@ -18,6 +18,7 @@ from linkavenger.progress import Advance, Steps
 from linkavenger.settings import Settings
 from linkavenger.shortlist.index import BUCKETS, write_index
 from linkavenger.shortlist.search import AT_MOST, search
+from linkavenger.shortlist.surroundings import Surroundings
 from linkavenger.sources import Source, is_url
 from linkavenger.sources.neighbourhood import Spool, neighbourhood
 from linkavenger.sources.reading import Reading
@@ -97,7 +98,9 @@ def shortlisted(
             .collect(engine="streaming")
         )
     with step("describing"):
-        frame = pl.concat([hierarchy, neighbourhood(spool, entities["iri"])])
+        frame = pl.concat(
+            [hierarchy, neighbourhood(Surroundings(spool, entities["iri"], classes), entities["iri"])]
+        )
     sample = entities.filter("drawn", ~pl.col("found"))["iri"]
     census = Census(sum(lengths) - len(entities), sample, found.holders)
     note = (

@@ -101,13 +101,17 @@ class Spool:
         return pl.concat([hierarchy, neighbourhood(self, members["subject"])])
 
     def about(self, nodes: pl.Series) -> pl.DataFrame:
-        parts = [self.select(SUBJECT.is_in(nodes.implode()))]
+        return self.with_blank_nodes(self.select(SUBJECT.is_in(nodes.implode())))
+
+    def with_blank_nodes(self, statements: pl.DataFrame) -> pl.DataFrame:
+        """These statements, and those of the blank nodes under them."""
+        parts, nodes = [statements], statements.filter(SUBJECT.str.starts_with(BLANK))["subject"]
         for _ in range(BLANK_DEPTH):
             blank = parts[-1].filter(~pl.col("literal"), OBJECT.str.starts_with(BLANK))["object"].unique()
             blank = blank.filter(~blank.is_in(nodes.implode()))
             if blank.is_empty():
                 break
-            nodes = pl.concat([nodes, blank])
+            nodes = pl.concat([nodes, blank.alias("subject")])
             parts.append(self.select(SUBJECT.is_in(blank.implode())))
         return pl.concat(parts)
 

@@ -10,6 +10,7 @@ import pytest
 
 from linkavenger import Settings, SettingsError, SourceError, link, update
 from linkavenger.review.rescoring import Scorer
+from linkavenger.runs.stored import StoredRun
 from linkavenger.sources.dump import Dump
 from tests.support import diagonal, ends, people, records, words
 
@@ -82,6 +83,18 @@ def test_a_place_with_another_name_is_found_by_its_position():
     found = link(records("a", ours), "big.nt").entities[1]["iri"]
     assert len(found) < 1000
     assert {f"{B}{k}" for k in range(40)} <= set(found)
+
+
+def test_entities_that_refer_to_one_another_do_not_bring_in_the_whole_target():
+    with Path(dump()).open("a") as file:
+        file.writelines(
+            f"<{B}{k}> <{B}knows> <{B}{(k * step + 1) % 4000}> .\n" for k in range(4000) for step in (7, 13)
+        )
+    assert ends(link(records("a", OURS), "big.nt", output="run").links) == diagonal(60)
+    run = StoredRun.load(Path("run"), "target-statements", "target-fields", "target-values")
+    assert len(run.tables["target-statements"].filter(predicate=B + "born")) == run.linkset.target_entities
+    assert run.tables["target-fields"]["name"].sort().to_list() == ["born", "knows", "name", "town"]
+    assert set(run.tables["target-values"].drop_nulls("iri")["text"]) <= {row["name"] for row in THEIRS}
 
 
 def test_a_table_is_shortlisted_too():
