@@ -100,7 +100,8 @@ def gather(
     with step("reading source") as advance:
         triples = {"source": read(sources["source"], how["source"], replace(fetching, advance=advance))}
     if "target" in sources and not lookup:
-        with shelf_for(sources["target"], triples["source"], settings, folder and folder.prepared) as shelf:
+        owner = folder.location_of("target") if folder and not earlier else None
+        with shelf_for(triples["source"], settings, folder and folder.prepared, owner) as shelf:
             with step("reading target") as advance:
                 found = read_or_spool(
                     sources["target"], how["target"], replace(fetching, advance=advance), shelf

@@ -97,5 +97,6 @@ def _settings(record: Mapping[str, Any], refresh: bool) -> Settings:
         return address + sign + str(home / file) if (home / file).exists() else name
 
     given |= {key: list(map(found, given.get(key, ()))) for key in ("known", "context")}
-    given |= {key: given.get(key) and found(given[key]) for key in ("lookup", "embedder", "prepared")}
+    given |= {key: given[key] and found(given[key]) for key in ("lookup", "embedder")}
+    given["prepared"] = given.get("prepared") and str(home / given["prepared"])
     return Settings(**given)

@@ -141,7 +141,7 @@ def _without(ignore: Sequence[str], *sources: Triples) -> list[Triples]:
     for name in ignore:
         meant = {iri for triples in sources for iri in expand(name, triples.origin.prefixes)}
         meant.add(column_iri(name))
-        if meant.isdisjoint(used) and not sources[-1].is_part:
+        if meant.isdisjoint(used) and not sources[-1].pooled:
             raise unknown_predicate(name, *sources)
         dropped |= meant
     return [replace(t, frame=t.frame.filter(~PREDICATE.is_in(dropped))) for t in sources]

@@ -50,6 +50,10 @@ def _left_out(run: StoredRun, iri: str) -> Explanation | None:
         if len(found := run.tables[f"{side}-excluded"].filter(iri=iri)):
             why = f"Lost when the entities were chosen: {found['reason'][0]}."
             return Explanation(side, "left out", why, Case(iri, None))
+    if run.record.get("shortlist"):
+        raise SettingsError(
+            f"{iri} is not in the source, nor on the shortlist of the target, so it was not compared."
+        )
     raise SettingsError(f"Neither source of this run has statements about {iri}. Give an entity's whole IRI.")
 
 

@@ -77,6 +77,12 @@ class RunFolder:
                     "Otherwise choose another folder."
                 )
 
+    def location_of(self, side: str) -> str | None:
+        """Where its run read a side from, or "" if not from a place. None if it holds no run."""
+        if not (self.path / RECORD).exists():
+            return None
+        return self._record()["inputs"].get(side, {}).get("location") or ""
+
     def cache(self) -> AbstractContextManager[SqliteCache]:
         """Where replies and vectors are kept from one run to the next."""
         self.check({})

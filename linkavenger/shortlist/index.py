@@ -19,6 +19,7 @@ from linkavenger.parquet import write_parquet
 from linkavenger.profiles.census import value_terms, word_terms
 from linkavenger.profiles.names import endings, wordlike
 from linkavenger.profiles.profile import REFERENCE_WEIGHT, SHORT
+from linkavenger.profiles.schema_terms import schema_terms
 from linkavenger.progress import Advance, unwatched
 from linkavenger.sources.neighbourhood import HOPS, PRIVATE
 from linkavenger.sources.triples import BLANK
@@ -57,7 +58,9 @@ def write_index(
         statements = pl.read_parquet(files[k], glob=False)
         iris = chosen(statements)["subject"].rle().struct["value"]
         iris = iris.filter(~iris.str.starts_with(BLANK))
-        _write(pl.DataFrame({"node": iris.hash(), "iri": iris}), scratch / f"entities-{k}")
+        others = schema_terms(statements)[1].to_frame().with_columns(is_entity=False)
+        nodes = pl.concat([iris.to_frame("iri").with_columns(is_entity=True), others])
+        _write(nodes.with_columns(node=pl.col("iri").hash()), scratch / f"entities-{k}")
         terms, edges = _terms_and_edges(kept(statements), iris)
         if len(edges):
             _write(edges, scratch / f"edges-{k}")
@@ -127,7 +130,7 @@ def _roughly(words: pl.Series) -> tuple[Ints, Mask]:
 def _lend(scratch: Path, hop: int, buckets: tuple[int, int]) -> int:
     """Give an entity the words of the nodes that are part of it, and the names of those that it refers to."""
     edges = _read(scratch, "edges", buckets).unique()
-    entities = _read(scratch, "entities", buckets)["node"].implode()
+    entities = _entities(scratch, buckets)["node"].implode()
     private = (pl.len().over(NODE) <= PRIVATE) & ~NODE.is_in(entities)
     edges = edges.select(NODE, "owner", gives_name="naming", part=pl.col("blank") | private)
     terms = _read(scratch, f"terms{hop - 1}", buckets).join(edges, on="node", how="semi").unique()
@@ -142,7 +145,7 @@ def _lend(scratch: Path, hop: int, buckets: tuple[int, int]) -> int:
 
 
 def _shard(scratch: Path, folder: Path, buckets: tuple[int, int]) -> int:
-    entities = _read(scratch, "entities", buckets).unique("node").sort("node")
+    entities = _entities(scratch, buckets).sort("node")
     rows = _read(scratch, "terms?", buckets).join(entities.select(NODE).with_row_index("entity"), on="node")
     entity, term, weight = (rows[name].to_numpy().astype(np.uint64) for name in ("entity", "term", "weight"))
     # Three fields in one integer sort many times faster than three keys.
@@ -166,6 +169,12 @@ def _shard(scratch: Path, folder: Path, buckets: tuple[int, int]) -> int:
     }
     write_parquet(entities.select("iri", **lists), folder / "{:03}-{:03}.parquet".format(*buckets))
     return len(entities)
+
+
+def _entities(scratch: Path, buckets: tuple[int, int]) -> pl.DataFrame:
+    """node, iri. Any file may show a subject to be a property, or a node that only holds a label."""
+    nodes = _read(scratch, "entities", buckets)
+    return nodes.join(nodes.filter(~pl.col("is_entity")), on="node", how="anti").unique("node")
 
 
 def _lists(entity: Ints, term: Ints, size: int) -> pl.Series:

@@ -143,6 +143,7 @@ def _read_files(
 ) -> Triples | Spooled:
     syntax, base, notes, others = how.format, how.base, tuple[str, ...](), list[PurePath]()
     location: str | None
+    paths: list[Path] = []
     if source == "-":
         files, name, location, syntax = (
             [scratch / "standard input"],
@@ -166,6 +167,7 @@ def _read_files(
             ", ".join(str(p.resolve()) for p in paths),
         )
     given, how = how, replace(how, format=syntax, base=base)
+    shelf = shelf and shelf.at(location, paths)
     if shelf and (kept := shelf.find(files, how)):
         return replace(
             kept, origin=replace(kept.origin, name=name, location=location, notes=notes + kept.origin.notes)

@@ -116,13 +116,20 @@ class Spool:
         return pl.concat(parts)
 
     def pointing_at(self, nodes: pl.Series) -> pl.Series:
-        references = pl.scan_parquet(self.references, glob=False)
-        edges = references.filter(OBJECT.is_in(nodes.implode())).collect(engine="streaming").unique()
+        edges = self.referring(OBJECT.is_in(nodes.implode())).unique()
         return edges.filter(pl.len().over(OBJECT, PREDICATE) <= PRIVATE)["subject"]
 
     def select(self, *tests: pl.Expr) -> pl.DataFrame:
         """The statements that pass."""
         return pl.scan_parquet(self.files, glob=False).filter(True, *tests).collect(engine="streaming")
+
+    def referring(self, *tests: pl.Expr) -> pl.DataFrame:
+        """The statements that point at a node, and pass."""
+        return pl.scan_parquet(self.references, glob=False).filter(*tests).collect(engine="streaming")
+
+    def first(self, test: pl.Expr) -> pl.DataFrame:
+        """One statement that passes, or none."""
+        return pl.scan_parquet(self.files, glob=False).filter(test).head(1).collect(engine="streaming")
 
     def count(self, *tests: pl.Expr) -> int:
         """How many statements pass."""

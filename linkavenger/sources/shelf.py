@@ -12,7 +12,7 @@ import polars as pl
 from filelock import FileLock
 
 from linkavenger.cache import key_of
-from linkavenger.errors import SourceError
+from linkavenger.errors import SettingsError, SourceError
 from linkavenger.sources.archives import reading
 from linkavenger.sources.neighbourhood import Spool
 from linkavenger.sources.reading import Reading
@@ -43,6 +43,19 @@ class Shelf:
     folder: Path
     limit: int
     held: ExitStack
+    shared: Path | None
+    """If given, it has a folder for each location, in place of the one above."""
+    owner: str | None
+    spare: Path
+    """For a source from elsewhere than the `owner`, which may yet be refused."""
+
+    def at(self, location: str | None, paths: Sequence[Path]) -> Shelf:
+        """The shelf for the source at this location, which is read from these paths."""
+        if not self.shared:
+            return self if self.owner in (None, location) else replace(self, folder=self.spare)
+        if any(self.shared.resolve().is_relative_to(path.resolve()) for path in paths):
+            raise SettingsError(f"{self.shared} lies within the target. Give --prepared a folder outside it.")
+        return replace(self, folder=self.shared / key_of(location)[:16])
 
     def find(self, files: Sequence[Path], how: Reading) -> Spooled | None:
         """What was made of the same bytes with the same settings."""
@@ -72,7 +85,7 @@ class Shelf:
             return Spool.of(batches, self.folder)
         except OSError as error:
             shutil.rmtree(self.folder, ignore_errors=True)
-            raise SourceError(no_room(self.folder, error)) from error
+            raise SourceError(no_room(self.folder.parent, error)) from error
 
     def seal(
         self, spool: Spool, origin: Origin, files: Sequence[Path], hashes: list[str], how: Reading
@@ -90,7 +103,7 @@ class Shelf:
 def no_room(folder: Path, error: OSError) -> str:
     """The message for a shelf that cannot be written."""
     return (
-        f"Cannot keep the prepared target in {folder.parent}: {error.strerror or error}. "
+        f"Cannot keep the prepared target in {folder}: {error.strerror or error}. "
         "Make room there, or name another folder with --prepared."
     )
 

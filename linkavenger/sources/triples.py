@@ -38,8 +38,6 @@ class Origin:
     """How many different ones the files or the graph hold, or the endpoint sent, whatever is then kept."""
     had_query: bool = False
     """Whether it takes more than the `location` to read it, such as a query, which may hold a key."""
-    unlisted: int = 0
-    """How many of its entities were searched, and left off the shortlist."""
 
 
 @dataclass(frozen=True)

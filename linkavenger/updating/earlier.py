@@ -60,7 +60,7 @@ class Earlier:
             if origins[side].sha256 != self.run.record["inputs"][side]["sha256"]:
                 statements = getattr(scope, side).triples.frame
                 differs |= changed_entities((self.statements(side), then), (statements, now))
-            elif origins[side].unlisted:  # an entity that joins the shortlist is not new for that
+            elif side == "target" and self.run.record.get("shortlist"):  # to join it is not to be new
                 differs[:] = False
             changed.append(differs)
         return Comparison(self, (ids[0], ids[-1]), (changed[0], changed[-1]))

@@ -7,20 +7,23 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+from rdflib import OWL, RDF, SKOS
 
-from linkavenger import Settings, SettingsError, SourceError, link, update
+from linkavenger import RunFolderError, Settings, SettingsError, SourceError, link, update
 from linkavenger.review.rescoring import Scorer
 from linkavenger.runs.stored import StoredRun
 from linkavenger.sources.dump import Dump
 from tests.support import diagonal, ends, people, records, words
 
-B = "http://b.example/"
+B, XL = "http://b.example/", "http://www.w3.org/2008/05/skos-xl#"
 THEIRS = people(4000, 1)
 OURS = [*THEIRS[:60], *people(30, 2)]
 SHAPES = {
     "flat": '<{B}{k}> <{B}name> "{name}" .\n<{B}{k}> <{B}born> "{born}" .\n<{B}{k}> <{B}town> "{town}" .\n',
     "blank nodes": '<{B}{k}> <{B}called> _:a{k} .\n_:a{k} <{B}form> _:b{k} .\n_:b{k} <{B}name> "{name}" .\n'
     '<{B}{k}> <{B}birth> _:c{k} .\n_:c{k} <{B}date> "{born}" .\n',
+    "labels": '<{B}{k}> <{XL}prefLabel> <{B}a{k}> .\n<{B}a{k}> <{XL}literalForm> "{name}" .\n'
+    '<{B}{k}> <{B}born> "{born}" .\n',
     "named nodes": "<{B}{k}> <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <{B}Person> .\n"
     '<{B}{k}> <{B}called> <{B}a{k}> .\n<{B}a{k}> <{B}text> "{name}" .\n<{B}{k}> <{B}born> "{born}" .\n',
 }
@@ -42,7 +45,9 @@ def small_limits(monkeypatch, tmp_path):
 
 def dump(rows=THEIRS, shape="flat"):
     """With its statements in no order."""
-    lines = "".join(SHAPES[shape].format(B=B, k=k, **row) for k, row in enumerate(rows)).splitlines(True)
+    lines = "".join(SHAPES[shape].format(B=B, XL=XL, k=k, **row) for k, row in enumerate(rows)).splitlines(
+        True
+    )
     random.Random(0).shuffle(lines)
     Path("big.nt").write_text("".join(lines))
     return "big.nt"
@@ -147,6 +152,46 @@ def test_a_known_link_is_kept_however_unlike_its_ends_are():
     assert (70, 3333) in ends(link(records("a", OURS), dump(), Settings(known="known.nt")).links)
 
 
+def test_what_either_side_says_of_the_others_entities_is_on_the_shortlist():
+    with Path(dump()).open("a") as file:
+        file.writelines(f"<{B}{3000 + k}> <{OWL.sameAs}> <http://a.example/{k}> .\n" for k in range(10))
+    ours = records("a", OURS) + records("b", [{}] * 2222 + [THEIRS[70]])
+    linkset = link(ours, "big.nt", output="run")
+    assert len(StoredRun.load(Path("run")).tables["identities"]) == 10
+    assert (2222, 70) not in ends(linkset.links)
+
+
+def test_a_class_or_a_predicate_is_refused_only_if_the_whole_target_lacks_it():
+    with Path(dump(shape="named nodes")).open("a") as file:
+        file.write(f'<{B}odd> <{RDF.type}> <{B}Firm> .\n<{B}odd> <{B}rare> "x" .\n')
+    settings = Settings(target_class=[B + "Person", B + "Firm"], ignore=B + "rare")
+    assert ends(link(records("a", OURS), "big.nt", settings).links) == diagonal(60)
+    with pytest.raises(SettingsError, match="Nearest"):
+        link(records("a", OURS), "big.nt", Settings(ignore=B + "bron"))
+
+
+def test_a_vocabulary_keeps_the_whole_target_for_its_neighbours():
+    ours = records("a", OURS)
+    ours += [(concept, RDF.type, SKOS.Concept) for concept in set(ours.subjects())]
+    assert link(ours, dump()).target_entities == 4000
+
+
+def test_nothing_is_prepared_in_the_folder_of_another_run_or_within_the_target():
+    link(records("a", OURS), records("b", OURS), output="run")
+    with pytest.raises(RunFolderError):
+        link(records("a", OURS), dump(), output="run")
+    assert not Path("run/state/prepared").exists()
+    with pytest.raises(SettingsError, match="outside it"):
+        link(records("a", OURS), ".", Settings(prepared="shelf"))
+
+
+def test_the_report_and_an_explanation_know_of_the_rest(command):
+    listed = link(records("a", OURS), dump(), output="run").entities[1]["iri"]
+    assert "has 4,000." in Path("run/report.html").read_text()
+    unlisted = next(iri for k in range(4000) if (iri := f"{B}{k}") not in listed)
+    assert "nor on the shortlist" in command("explain", "run", unlisted).stderr
+
+
 def test_an_ignored_field_finds_nothing():
     ours = records("a", [{"name": row["name"]} for row in THEIRS[:60]])
     linkset = link(ours, dump(), Settings(ignore=B + "name"))
@@ -180,7 +225,7 @@ def test_an_update_reads_the_target_no_more_and_counts_nothing_in_it_as_new(monk
 def test_an_unfinished_or_damaged_form_is_made_again(lost):
     first = link(records("a", OURS), dump(), output="run")
     path = next(Path("run/state/prepared/target").glob(lost))
-    shutil.rmtree(path) if path.is_dir() else path.unlink()
+    shutil.rmtree(path) if path.is_dir() else path.write_bytes(path.read_bytes()[:40])
     assert link(records("a", OURS), "big.nt", output="run").links == first.links
 
 
@@ -209,3 +254,8 @@ def test_a_run_that_cannot_fit_says_so_before_it_profiles(monkeypatch, caplog):
     caplog.set_level("INFO", "linkavenger")
     link(records("a", OURS), records("b", OURS))
     assert "of memory, and this machine has" in caplog.text
+
+
+def test_a_source_without_a_word_is_no_crash():
+    Path("bare.nt").write_text(f"<http://a.example/1> <{RDF.type}> <http://a.example/Thing> .\n")
+    assert link("bare.nt", dump()).counts["no match"] == 1
