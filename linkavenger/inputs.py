@@ -101,13 +101,13 @@ def gather(
         triples = {"source": read(sources["source"], how["source"], replace(fetching, advance=advance))}
     if "target" in sources and not lookup:
         owner = folder.location_of("target") if folder and not earlier else None
-        with shelf_for(triples["source"], settings, folder and folder.prepared, owner) as shelf:
+        with shelf_for(triples["source"], settings, folder.prepared if folder else None, owner) as shelf:
             with step("reading target") as advance:
                 found = read_or_spool(
                     sources["target"], how["target"], replace(fetching, advance=advance), shelf
                 )
             if isinstance(found, Spooled):
-                before = earlier.linkset.entities[1]["iri"] if earlier else []
+                before = earlier.linkset.entities[1]["iri"].to_list() if earlier else list[str]()
                 found = shortlisted(triples["source"], found, settings, [*named, *before], step)
         triples["target"] = found
     if len(triples) == 2 and _whole_of("source", triples, settings) == _whole_of("target", triples, settings):

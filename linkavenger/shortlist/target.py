@@ -97,7 +97,7 @@ def _examples(target: Spooled, settings: Settings, ignored: Sequence[str]) -> pl
         for hierarchy, iris in classes
     ]
     return pl.concat(
-        [spool.first(pl.lit(False)), *parts, *(spool.first(iri == PREDICATE) for iri in ignored)]
+        [spool.first(pl.lit(False)), *parts, *(spool.first(PREDICATE.eq(iri)) for iri in ignored)]
     )
 
 
@@ -112,7 +112,7 @@ def _cited(source: Triples, spool: Spool, named: Iterable[str]) -> pl.Series:
     return iris.append(stated["subject"])
 
 
-def _listed(files: Sequence[Path], size: int, candidates: Ints, cited: pl.Series) -> pl.DataFrame:
+def _listed(files: list[Path], size: int, candidates: Ints, cited: pl.Series) -> pl.DataFrame:
     """iri, found, drawn. The same are drawn whatever the source is, and most again from a newer dump."""
     return (
         pl.scan_parquet(files, glob=False)
