@@ -47,15 +47,13 @@ class _Dask:
 
     @contextmanager
     def doing(self, work: Callable[[Any], Any]) -> Iterator[Callable[[Any], Promise]]:
-        import cloudpickle
-
-        def submit(function: Callable[..., Any], *arguments: Any) -> Any:
+        def submit(item: Any) -> Any:
             with warnings.catch_warnings(action="ignore"):  # of large tasks
-                return self.client.submit(function, *arguments, pure=False)
+                return self.client.submit(_apply, shared, pickle.dumps(item), pure=False)
 
-        # Scattered data would be lost with its worker. A task is run again on another.
-        shared = submit(pickle.loads, cloudpickle.dumps(work))
-        yield lambda item: submit(_apply, shared, pickle.dumps(item))
+        # Every worker gets a copy, so that none takes the only one with it. Arrays travel as they are.
+        [shared] = self.client.scatter([work], broadcast=True, hash=False)
+        yield submit
 
 
 def _apply(work: Callable[[Any], Any], item: bytes) -> Any:

@@ -1,6 +1,7 @@
 """Compare pairs of entities, field by field."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, fields, replace
 from itertools import combinations
 
@@ -110,6 +111,19 @@ class Comparer:
         for k, words in enumerate(telling):
             learned = self.spelling.words.is_in(list(words)).to_numpy()
             self.views[k] = replace(self.views[k], denying=self.spelling.denies | learned)
+
+    def for_workers(self) -> Comparer:
+        """The same without the entities' text, which is half of its size and has been made into words."""
+        own = copy(self)
+        bare = {
+            id(s): replace(s, entities=s.entities.select("named"), values=s.values.clear())
+            for s in self.sides
+        }
+        own.sides = bare[id(self.sides[0])], bare[id(self.sides[1])]
+        own.views = [replace(view, bag=copy(view.bag)) for view in self.views]
+        for view, side in zip(own.views, own.sides, strict=True):
+            view.bag.side = side
+        return own
 
     def words(self, pairs: Pairs) -> tuple[Words, Words]:
         return self._words((self.views[0], self.views[1]), pairs.source, pairs.target)

@@ -20,7 +20,7 @@ from linkavenger.matching.training import Sample, train
 from linkavenger.matching.untrained import untrained
 from linkavenger.matching.weights import prior_odds, weigh
 from linkavenger.matching.wordings import narrowing_words
-from linkavenger.parallel import shards, side_by_side, spread
+from linkavenger.parallel import THREADS, shards, side_by_side, spread
 from linkavenger.profiles.profile import Profiles
 from linkavenger.progress import Advance, unwatched
 
@@ -84,7 +84,9 @@ def match(
     least = 0 if keep_all or len(hopeful) * MISSED < 1 else np.quantile(hopeful, MISSED)
     rest = ~sampled & ((candidates.similarity >= least) | candidates.forced)
     if rest.any():
-        more = spread(partial(_examined, model, comparer), _in_shards(candidates[rest]), advance)
+        more = spread(
+            partial(_examined, model, comparer.for_workers()), _in_shards(candidates[rest]), advance
+        )
         rows = np.hstack([rows, *more])[:, np.argsort(np.r_[np.flatnonzero(sampled), np.flatnonzero(rest)])]
     candidates = candidates[sampled | rest]
     pairs = candidates.pairs
@@ -152,8 +154,9 @@ def _trained(
 
 
 def _evidence(comparer: Comparer, candidates: Candidates, advance: Advance) -> Evidence:
+    """Of a sample, which is compared here sooner than the comparer is sent to a cluster."""
     return Evidence.joined(
-        candidates.pairs, list(spread(partial(_compared, comparer), _in_shards(candidates), advance))
+        candidates.pairs, list(spread(partial(_compared, comparer), _in_shards(candidates), advance, THREADS))
     )
 
 
