@@ -101,6 +101,12 @@ def _read(values: pl.DataFrame) -> pl.DataFrame:
     is_code = LOCAL.str.contains(CODE) & (
         pl.col("meant") | (pl.col("unique") & LOCAL.str.contains("[0-9]{4}"))
     )
+    # As columns, so that each pattern is matched once however often it is used.
+    values, other, is_code = (
+        values.with_columns(other=other, is_code=is_code),
+        pl.col("other"),
+        pl.col("is_code"),
+    )
     number = pl.coalesce("number", pl.when(is_code & other.is_not_null()).then(_bare(LOCAL)))
     scheme = pl.coalesce(SCHEME, pl.when(is_code | (is_address & pl.col("meant"))).then(other))
     return values.select(

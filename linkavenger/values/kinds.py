@@ -4,6 +4,7 @@ The kind comes from the lexical forms, not from datatypes: real data leaves thos
 wrong, and stores rewrite them.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum
 
@@ -12,11 +13,12 @@ import polars as pl
 
 from linkavenger.values.calendar import Order
 from linkavenger.values.dates import date_words, may_be_dates, read_dates
-from linkavenger.values.places import read_points
+from linkavenger.values.places import POINTS, read_points
 from linkavenger.values.table import CANONICAL, SPANS, Table
 
 MAJORITY = 0.8  # the share of a field's values that must parse; the rest keep their text
 VARIED = 10  # distinct values from which it is enough that most of those parse, however often one recurs
+SERIAL = r"\p{L}{2}[0-9]{5}"  # a code, and no date
 NUMBER = r"^[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,2})?$"
 
 
@@ -32,10 +34,19 @@ class Kind(StrEnum):
 def typed(table: Table) -> Table:
     """Give each field its kind, by a sample. Then each distinct text of it is read once."""
     kinds = np.full(len(table.fields), Kind.TEXT, object)
-    numeric = table.share(CANONICAL.str.contains("[0-9]|^\\W*[IVX]+e?\\b|\\b[IVX]+\\W*$")) > MAJORITY / 4
-    samples = table.sample.filter(pl.lit(pl.Series(numeric)).gather("field")).select("field", CANONICAL)
+    # Reading has a fixed cost for each field, so one look at all of them first rules out most.
+    numeric = CANONICAL.str.contains("[0-9]|^\\W*[IVX]+e?\\b|\\b[IVX]+\\W*$")
+    tests = {
+        Kind.DATE: numeric & ~CANONICAL.str.contains(SERIAL),
+        Kind.NUMBER: CANONICAL.str.strip_chars().str.contains(NUMBER),
+        Kind.POINT: CANONICAL.str.strip_chars().str.contains("|".join(f"(?:{p})" for p in POINTS)),
+    }
+    possible = {kind: table.share(test) > MAJORITY / 4 for kind, test in tests.items()}
+    worth = pl.Series(np.any(list(possible.values()), axis=0))
+    samples = table.sample.filter(pl.lit(worth).gather("field")).select("field", CANONICAL)
     for (field,), sample in samples.partition_by("field", as_dict=True).items():
-        kinds[field] = _kind(_counted(sample), table.fields["words"][field])
+        tried = [kind for kind in possible if possible[kind][field]]
+        kinds[field] = _kind(_counted(sample), table.fields["words"][field], tried)
     table = replace(
         table, fields=table.fields.with_columns(kind=pl.Series(kinds.tolist(), dtype=pl.Enum(Kind)))
     )
@@ -61,8 +72,8 @@ def _counted(values: pl.DataFrame) -> pl.DataFrame:
     return values.group_by(CANONICAL, maintain_order=True).len("uses")
 
 
-def _kind(texts: pl.DataFrame, words: str) -> Kind:
-    for kind in Kind.DATE, Kind.NUMBER, Kind.POINT:
+def _kind(texts: pl.DataFrame, words: str, tried: Sequence[Kind]) -> Kind:
+    for kind in tried:
         if kind != Kind.DATE or may_be_dates(texts["canonical"], words):
             read = _read(kind, texts, words).unique("canonical")
             varied = kind != Kind.NUMBER and len(read) >= max(VARIED, MAJORITY * len(texts))

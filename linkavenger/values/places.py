@@ -23,6 +23,7 @@ LATITUDE_FIRST = (
     rf"^\(?({PRECISE})(?:[,;] ?| )({PRECISE})\)?$",
     rf"^({SEXAGESIMAL}[NS])[,;]? ?({SEXAGESIMAL}[EWO])$",
 )
+POINTS = LONGITUDE_FIRST, *LATITUDE_FIRST
 GEORSS_POINT = "http://www.georss.org/georss/point"
 LATITUDE = r"(?:decimal |geo )?(?:lat|latitude?|latitudine|breite|breitengrad|breedtegraad)"
 LONGITUDE = r"(?:decimal |geo )?(?:lng|lon|long|long\w*itude?|longitudine|lange|langengrad|lengtegraad)"

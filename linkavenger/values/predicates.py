@@ -51,6 +51,7 @@ def says(words: str, pattern: str) -> bool:
     return bool(re.search(rf"\b(?:{pattern})\b", phrase(words)))
 
 
+@cache
 def naming_rank(step: str) -> int | None:
     """How good a label the predicate of this local name gives, from 0, or None if it gives no name."""
     return next((k for k, noun in enumerate(NAMING) if re.fullmatch(noun + ADDITION, phrase(step))), None)
