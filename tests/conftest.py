@@ -13,6 +13,7 @@ from linkavenger.runs.stored import StoredRun
 from tests.servers import ScriptedServer, free_port, wait_until
 from tests.support import ROOT, records
 
+CORE = "test_pipeline.py", "test_docs.py"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 # The hub's client (httpcore2 2.19) overflows on a time-out of 2**31 milliseconds or more.
@@ -38,6 +39,7 @@ def pytest_make_collect_report():
 
 def pytest_addoption(parser):
     parser.addoption("--without-torch", action="store_true", help="leave out the tests that need PyTorch")
+    parser.addoption("--torch-and-core", action="store_true", help="run only those, and the pipeline's tests")
 
 
 def pytest_ignore_collect(collection_path, config):
@@ -46,8 +48,13 @@ def pytest_ignore_collect(collection_path, config):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
+    def needs_torch(item):
+        return item.path.name == "test_finetuning.py" or bool({"embedder", "ollama"} & set(item.fixturenames))
+
     if config.getoption("without_torch"):
-        items[:] = [item for item in items if {"embedder", "ollama"}.isdisjoint(item.fixturenames)]
+        items[:] = [item for item in items if not needs_torch(item)]
+    if config.getoption("torch_and_core"):
+        items[:] = [item for item in items if needs_torch(item) or item.path.name in CORE]
     for item in items:
         if "shared" in item.fixturenames:
             item.add_marker("shared")
